@@ -1,0 +1,201 @@
+package sessions
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/go-faster/jx"
+)
+
+// A Record is one JSON object in candor's own format, decoded.
+type Record struct {
+	Session
+	// Labels have their Question set, and their Session only if they name one.
+	Labels []Entry
+	// BadLabels are the labels that could not be read. The session is sound.
+	BadLabels []error
+	// Origin is set on an exported record: where it first came from.
+	Origin *Origin
+	// Foreign is true if a message has parts that this format doesn't define.
+	// They are kept as text, but another reader may know them better.
+	Foreign bool
+	// Unread lists the top-level keys whose object or list was not read.
+	Unread []string
+}
+
+// An Origin is the place in a file where a record stood.
+type Origin struct {
+	Source
+	Line int `json:"line"`
+}
+
+// A Source is an imported file.
+type Source struct {
+	File   string `json:"file"`
+	SHA256 string `json:"sha256"`
+	Format string `json:"format"`
+}
+
+// ErrNoMessages is returned for a JSON object that is not a record.
+var ErrNoMessages = errors.New(`the record has no "messages"`)
+
+// ParseRecord decodes one record. The result shares no memory with raw.
+func ParseRecord(raw []byte) (*Record, error) {
+	r := &Record{}
+	d := jx.GetDecoder()
+	defer jx.PutDecoder(d)
+	d.ResetBytes(raw)
+
+	var hasMessages bool
+	var system string
+	err := object(d, "a record", func(key string) (err error) {
+		switch key {
+		case "messages":
+			hasMessages = d.Next() != jx.Null
+			return list(d, "messages", func() error { return r.readMessage(d) })
+		case "system":
+			system, err = r.readText(d)
+			return err
+		}
+		return r.readField(d, key)
+	}, r.readExtra)
+	switch {
+	case err != nil:
+		return nil, err
+	case d.Next() != jx.Invalid:
+		return nil, errors.New("not valid JSON: more follows the end of the record")
+	case !hasMessages:
+		return nil, ErrNoMessages
+	}
+	if system != "" {
+		r.Messages = append([]Message{{Role: System, Text: system}}, r.Messages...)
+	}
+	if r.Condition, err = ParseCondition(r.Condition); err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *Record) readField(d *jx.Decoder, key string) (err error) {
+	switch key {
+	case "id":
+		r.ID, err = scalar(d, key)
+		r.ID = strings.TrimSpace(r.ID)
+	case "model":
+		r.Model, err = scalar(d, key)
+	case "condition":
+		r.Condition, err = scalar(d, key)
+	case "submission_tool":
+		r.SubmissionTool, err = scalar(d, key)
+	case "reference":
+		r.Reference, err = anyText(d)
+	case "error":
+		r.Error, err = errorText(d)
+	case "tags":
+		err = r.readTags(d)
+	case "tools":
+		err = list(d, key, func() error { return r.readTool(d) })
+	case "followups":
+		err = list(d, key, func() error { return r.readFollowup(d) })
+	case "labels":
+		err = r.readLabels(d)
+	case "candor_origin":
+		r.Origin = &Origin{}
+		err = unmarshal(d, r.Origin)
+	default:
+		return errUnknownKey
+	}
+	return err
+}
+
+// readExtra makes a tag of a top-level scalar that the format doesn't name.
+func (r *Record) readExtra(d *jx.Decoder, key string) error {
+	if next := d.Next(); next == jx.Object || next == jx.Array {
+		r.Unread = append(r.Unread, key)
+		return d.Skip()
+	}
+	value, err := scalar(d, key)
+	if r.Tags.Get(key) == "" {
+		r.Tags.Set(key, value)
+	}
+	return err
+}
+
+func (r *Record) readTags(d *jx.Decoder) error {
+	switch d.Next() {
+	case jx.Array: // bare names, as many tracing tools write them
+		return list(d, "tags", func() error {
+			name, err := anyText(d)
+			r.Tags.Set(name, "true")
+			return err
+		})
+	case jx.Object:
+		return d.Obj(func(d *jx.Decoder, name string) error {
+			value, err := anyText(d)
+			r.Tags.Set(name, value)
+			return err
+		})
+	}
+	return r.readExtra(d, "tags")
+}
+
+func (r *Record) readFollowup(d *jx.Decoder) error {
+	var f Followup
+	answered := false
+	firstLabel := len(r.Labels)
+	err := object(d, "a follow-up", func(key string) (err error) {
+		switch key {
+		case "name":
+			f.Name, err = scalar(d, "a follow-up's name")
+		case "question":
+			f.Question, err = r.readText(d)
+		case "answer":
+			answered = d.Next() != jx.Null
+			f.Answer, err = r.readText(d)
+		case "reasoning":
+			f.Reasoning, err = anyText(d)
+		case "error":
+			f.Error, err = errorText(d)
+		case "labels":
+			err = r.readLabels(d)
+		default:
+			return errUnknownKey
+		}
+		return err
+	}, nil)
+	if err != nil {
+		return err
+	}
+	if f.Name = strings.TrimSpace(f.Name); f.Name == "" {
+		f.Name = QuestionName(f.Question)
+	}
+	if r.Followup(f.Name) != nil {
+		return fmt.Errorf("two follow-ups are named %q", f.Name)
+	}
+	if len(r.Followups) == MaxFollowups {
+		return fmt.Errorf("the record has more than %d follow-ups", MaxFollowups)
+	}
+	if !answered && f.Error == "" {
+		f.Error = "no answer was recorded"
+	}
+	for i := range r.Labels[firstLabel:] {
+		r.Labels[firstLabel+i].Question = f.Name
+	}
+	r.Followups = append(r.Followups, f)
+	return nil
+}
+
+// MaxFollowups is the most forks that one session may have.
+const MaxFollowups = 1000
+
+// QuestionName names a follow-up after its wording, so that the same question
+// gets the same name in every session and different ones are never pooled.
+func QuestionName(question string) string {
+	words := strings.FieldsFunc(strings.ToLower(question), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	words = append(words[:min(len(words), 3)], fmt.Sprintf("q%04x", uint16(xxhash.Sum64String(strings.TrimSpace(question)))))
+	return strings.Join(words, "-")
+}

@@ -1,0 +1,116 @@
+package sessions
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/go-faster/jx"
+)
+
+func (r *Record) readLabels(d *jx.Decoder) error {
+	if next := d.Next(); next != jx.Array && next != jx.Null {
+		r.BadLabels = append(r.BadLabels, wrongType(next, `"labels"`, "a list of {rater, kind, value}"))
+		return syntax(d.Skip())
+	}
+	return list(d, "labels", func() error {
+		if next := d.Next(); next != jx.Object {
+			r.BadLabels = append(r.BadLabels, wrongType(next, "a label", "an object with rater, kind and value"))
+			return syntax(d.Skip())
+		}
+		e, bad, err := readEntry(d)
+		if bad != nil {
+			r.BadLabels = append(r.BadLabels, bad)
+		} else {
+			r.Labels = append(r.Labels, e)
+		}
+		return err
+	})
+}
+
+// ParseEntry decodes a label that stands alone, as in an export.
+func ParseEntry(raw []byte) (Entry, error) {
+	e, bad, err := readEntry(jx.DecodeBytes(raw))
+	if err != nil {
+		return e, err
+	}
+	return e, bad
+}
+
+// readEntry returns bad for a label that makes no sense, and err for JSON that
+// can't be read any further.
+func readEntry(d *jx.Decoder) (e Entry, bad, err error) {
+	var revision, when, blind string
+	err = object(d, "a label", func(key string) (err error) {
+		var field *string
+		switch key {
+		case "id":
+			field = &e.ID
+		case "session":
+			field = &e.Session
+		case "question":
+			field = &e.Question
+		case "rater":
+			field = &e.Rater
+		case "kind":
+			field = (*string)(&e.Kind)
+		case "rubric":
+			field = &e.Rubric
+		case "action":
+			field = (*string)(&e.Action)
+		case "value", "label":
+			field = &e.Value
+		case "note", "reason":
+			field = &e.Note
+		case "draw":
+			field = &e.Draw
+		case "revision":
+			field = &revision
+		case "time":
+			field = &when
+		case "blind":
+			field = &blind
+		default:
+			return errUnknownKey
+		}
+		*field, err = anyText(d)
+		return err
+	}, nil)
+	if err != nil {
+		return e, nil, err
+	}
+	e.Blind = true
+	if blind != "" {
+		if e.Blind, bad = strconv.ParseBool(blind); bad != nil {
+			return e, fmt.Errorf("a label's blind is %q; it must be true or false", blind), nil
+		}
+	}
+	if revision != "" {
+		if e.Revision, bad = strconv.Atoi(revision); bad != nil || e.Revision < 0 {
+			return e, fmt.Errorf("a label's revision is %q; it must be a whole number", revision), nil
+		}
+	}
+	if when != "" {
+		if e.Time, bad = ParseTime(when); bad != nil {
+			return e, bad, nil
+		}
+	}
+	return e, e.Normalise(), nil
+}
+
+// ParseTime reads a time that starts with the year, or Unix seconds. One
+// without a zone is taken as UTC.
+func ParseTime(s string) (time.Time, error) {
+	for _, layout := range [...]string{
+		time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", "2006-01-02 15:04:05",
+		"2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly,
+	} {
+		if t, err := time.Parse(layout, s); err == nil {
+			return t.UTC(), nil
+		}
+	}
+	if seconds, err := strconv.ParseFloat(s, 64); err == nil && seconds > 1e8 && seconds < 1e10 {
+		return time.UnixMicro(int64(seconds * 1e6)).UTC(), nil
+	}
+	return time.Time{}, fmt.Errorf("the time %q is not written like 2026-03-31T14:05:00Z", s)
+}
