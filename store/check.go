@@ -1,0 +1,131 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/cespare/xxhash/v2"
+
+	"candor/sessions"
+)
+
+// A Report says what a check or a copy found.
+type Report struct {
+	Sessions int      `json:"sessions"`
+	Labels   int      `json:"labels"`
+	Problems []string `json:"problems"`
+}
+
+// attempt runs fn, and notes its error or panic as a problem.
+func (r *Report) attempt(what string, fn func() error) bool {
+	err := guard(fn)
+	if err != nil {
+		r.Problems = append(r.Problems, fmt.Sprintf("%s: %v", what, err))
+	}
+	return err == nil
+}
+
+// Check reads every value, and rebuilds the rows, the id index and the catalog
+// to see that they match. Damage goes in the report, not in the error.
+func (s *Store) Check(ctx context.Context) (*Report, error) {
+	r := &Report{Problems: []string{}}
+	var counted sessions.Catalog
+	var first int
+	if err := s.View(func(tx *Tx) error {
+		first = tx.bolt.ID()
+		r.attempt("rubrics", func() error { _, err := tx.Catalog(); return err })
+		r.attempt("sources", func() error { _, err := tx.Sources(); return err })
+		r.attempt("draws", func() error { _, err := tx.Draws(); return err })
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	var ids []byte
+	err := s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+		n, at := (seq-1)/idsPerChunk, int((seq-1)%idsPerChunk)*8
+		if at == 0 || ids != nil && at >= len(ids) {
+			r.attempt("id index", func() error { chunk, err := tx.idChunk(n); ids = bytes.Clone(chunk); return err })
+		}
+		r.attempt(fmt.Sprintf("session number %d", seq), func() error {
+			row, err := tx.checkLog(seq, r)
+			if err != nil {
+				return err
+			}
+			counted.Count(row, 1)
+			if ids != nil && binary.LittleEndian.Uint64(ids[at:]) != xxhash.Sum64String(row.ID) {
+				return errors.New("the id index has another id for it")
+			}
+			return nil
+		})
+		return seq + 1, nil
+	})
+	if err != nil || len(r.Problems) > 0 {
+		return r, err
+	}
+	return r, s.View(func(tx *Tx) error {
+		// The counts can only be compared if nobody has written meanwhile.
+		if tx.bolt.ID() == first && !sameCounts(&counted, &tx.head.Catalog) {
+			r.Problems = append(r.Problems, "the catalog's counts differ from the rows")
+		}
+		// Last, since it runs where a bad page could not be recovered from.
+		for err := range tx.bolt.Check() {
+			r.Problems = append(r.Problems, "pages: "+err.Error())
+		}
+		return nil
+	})
+}
+
+func sameCounts(a, b *sessions.Catalog) bool {
+	text := func(c *sessions.Catalog) string {
+		return fmt.Sprint(c.Sessions, c.Synthetic, c.Tags, c.Questions, c.Uses)
+	}
+	return text(a) == text(b)
+}
+
+func (tx *Tx) checkLog(seq uint64, r *Report) (*sessions.Row, error) {
+	l, err := tx.Log(seq)
+	if err != nil {
+		return nil, err
+	}
+	for i := range l.Revisions {
+		if _, err := tx.Version(l, i+1); err != nil {
+			return nil, fmt.Errorf("%s: %w", l.ID, err)
+		}
+	}
+	if _, err := tx.Exchanges(l); err != nil {
+		return nil, fmt.Errorf("%s: %w", l.ID, err)
+	}
+	row, err := tx.buildRow(l, sessions.Votes(l.Entries))
+	if err != nil {
+		return nil, err
+	}
+	var rebuilt, stored encoder
+	rebuilt.row(row, l.counts())
+	stored.row(&l.stored, l.saved)
+	if !bytes.Equal(rebuilt, stored) {
+		return nil, fmt.Errorf("%s: its row differs from its record and labels", l.ID)
+	}
+	if row.HasTranscript() {
+		r.Sessions++
+	}
+	r.Labels += len(l.Entries)
+	return row, nil
+}
+
+// Backup copies the store to a new file while others go on working. Each
+// session is copied whole and is verified on the way; damage is an error.
+func (s *Store) Backup(ctx context.Context, path string) (*Report, error) {
+	c := &copier{from: s, strict: true}
+	return &c.Report, c.run(ctx, path)
+}
+
+// Salvage copies all that is sound in a damaged store to a new file, and
+// rebuilds the rows and the index. The report lists what was lost.
+func Salvage(ctx context.Context, from, to string) (*Report, error) {
+	c := &copier{from: newStore(from)}
+	c.from.salvage = true
+	return &c.Report, c.run(ctx, to)
+}

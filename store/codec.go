@@ -1,0 +1,176 @@
+package store
+
+import (
+	"encoding/binary"
+	"time"
+
+	"candor/sessions"
+)
+
+// The values that there are many of are binary: unsigned varints, and strings
+// that start with their length. The order of the fields is the store format.
+
+type encoder []byte
+
+func (e *encoder) uint(n uint64) { *e = binary.AppendUvarint(*e, n) }
+func (e *encoder) int(n int)     { e.uint(uint64(n)) }
+
+func (e *encoder) text(texts ...string) {
+	for _, s := range texts {
+		e.int(len(s))
+		*e = append(*e, s...)
+	}
+}
+
+func (e *encoder) bool(b bool) {
+	if b {
+		e.uint(1)
+	} else {
+		e.uint(0)
+	}
+}
+
+func (e *encoder) tags(tags []sessions.Tag) {
+	e.int(len(tags))
+	for _, t := range tags {
+		e.text(t.Name, t.Value)
+	}
+}
+
+// A decoder reads a copy of a payload, and its strings are parts of that one
+// copy. It panics past the end, which a checksum rules out and guard catches.
+type decoder struct {
+	s  string
+	at int
+}
+
+func (d *decoder) uint() uint64 {
+	var n uint64
+	for shift := 0; ; shift += 7 {
+		b := d.s[d.at]
+		d.at++
+		n |= uint64(b&0x7f) << shift
+		if b < 0x80 {
+			return n
+		}
+	}
+}
+
+func (d *decoder) int() int   { return int(d.uint()) }
+func (d *decoder) bool() bool { return d.uint() != 0 }
+
+func (d *decoder) text() string {
+	n := d.int()
+	d.at += n
+	return d.s[d.at-n : d.at]
+}
+
+func (d *decoder) tags(buf []sessions.Tag) []sessions.Tag {
+	for range d.int() {
+		buf = append(buf, sessions.Tag{Name: d.text(), Value: d.text()})
+	}
+	return buf
+}
+
+// counts are the lengths of a session's logs, kept in its row.
+type counts struct {
+	overlays, entries, seen, exchanges int
+	source                             uint64
+}
+
+func (e *encoder) row(r *sessions.Row, c counts) {
+	e.text(r.ID, r.Model, r.Condition, string(r.Outcome))
+	for _, n := range [...]int{r.Revision, c.overlays, c.entries, c.seen, c.exchanges, r.Calls, r.Results} {
+		e.int(n)
+	}
+	e.uint(c.source)
+	e.bool(r.Removed)
+	e.bool(r.Offered)
+	e.tags(r.Tags)
+	e.int(len(r.Called))
+	e.text(r.Called...)
+	e.int(len(r.Forks))
+	for _, f := range r.Forks {
+		e.text(f.Name)
+		e.bool(f.Failed)
+	}
+	e.int(len(r.Votes))
+	for i := range r.Votes {
+		v := &r.Votes[i]
+		e.text(v.Question, v.Rubric, v.Rater, string(v.Kind), v.Latest)
+		plain := v.Blind == v.Latest && v.Settled+v.SettledBlind+string(v.Failure)+v.Draw == ""
+		if e.bool(plain); !plain {
+			e.text(v.Blind, v.Settled, v.SettledBlind, string(v.Failure), v.Draw)
+		}
+	}
+}
+
+// row reuses r's slices. It leaves Seq and Source to the caller.
+func (d *decoder) row(r *sessions.Row) (c counts) {
+	r.ID, r.Model, r.Condition, r.Outcome = d.text(), d.text(), d.text(), sessions.Outcome(d.text())
+	r.Revision, c.overlays, c.entries, c.seen, c.exchanges, r.Calls, r.Results = d.int(), d.int(), d.int(), d.int(), d.int(), d.int(), d.int()
+	c.source, r.Removed, r.Offered = d.uint(), d.bool(), d.bool()
+	r.Tags, r.Called, r.Forks, r.Votes = d.tags(r.Tags[:0]), r.Called[:0], r.Forks[:0], r.Votes[:0]
+	for range d.int() {
+		r.Called = append(r.Called, d.text())
+	}
+	for range d.int() {
+		r.Forks = append(r.Forks, sessions.Fork{Name: d.text(), Failed: d.bool()})
+	}
+	for range d.int() {
+		r.Votes = append(r.Votes, sessions.Vote{Question: d.text(), Rubric: d.text(), Rater: d.text(), Kind: sessions.Kind(d.text()), Latest: d.text()})
+		if v := &r.Votes[len(r.Votes)-1]; d.bool() {
+			v.Blind = v.Latest
+		} else {
+			v.Blind, v.Settled, v.SettledBlind, v.Failure, v.Draw = d.text(), d.text(), d.text(), sessions.Action(d.text()), d.text()
+		}
+	}
+	return c
+}
+
+// An entry names its session, so that it can be salvaged on its own.
+func (e *encoder) entry(x *sessions.Entry) {
+	e.text(x.Session, x.ID, x.Question, x.Rater, string(x.Kind), x.Rubric, string(x.Action), x.Value, x.Note, x.Draw)
+	e.int(x.Revision)
+	e.bool(x.Blind)
+	e.uint(uint64(x.Time.Unix()))
+	e.int(x.Time.Nanosecond())
+}
+
+func (d *decoder) entry() sessions.Entry {
+	return sessions.Entry{
+		Session: d.text(), ID: d.text(), Question: d.text(), Rater: d.text(), Kind: sessions.Kind(d.text()),
+		Rubric: d.text(), Action: sessions.Action(d.text()), Value: d.text(), Note: d.text(), Draw: d.text(),
+		Revision: d.int(), Blind: d.bool(), Time: time.Unix(int64(d.uint()), int64(d.uint())).UTC(),
+	}
+}
+
+func (e *encoder) seen(s *sessions.Seen) {
+	e.text(s.Session, s.Question, s.Rater)
+	e.bool(s.Judge)
+}
+
+func (d *decoder) seen() sessions.Seen {
+	return sessions.Seen{Session: d.text(), Question: d.text(), Rater: d.text(), Judge: d.bool()}
+}
+
+func (e *encoder) revision(r *Revision) {
+	e.text(r.id)
+	e.uint(r.Source)
+	e.int(r.Line)
+	e.bool(r.Joined)
+	e.uint(r.block)
+	e.int(r.offset)
+	e.int(r.rawSize)
+	e.int(r.decodedSize)
+}
+
+func (d *decoder) revision() Revision {
+	return Revision{
+		id: d.text(), Source: d.uint(), Line: d.int(), Joined: d.bool(),
+		block: d.uint(), offset: d.int(), rawSize: d.int(), decodedSize: d.int(),
+	}
+}
+
+func (e *encoder) overlay(o *[]sessions.Tag) { e.tags(*o) }
+func (d *decoder) overlay() []sessions.Tag   { return d.tags(nil) }

@@ -1,0 +1,156 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"runtime"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"candor/sessions"
+)
+
+// ErrStop, returned by a visitor, ends a scan without an error.
+var ErrStop = errors.New("stop the scan")
+
+// inTurns calls step with the next sequence number until it has passed the last
+// row. It lets go of the file between turns so that labels can be saved, which
+// means that a session is seen whole but two may be seen at different moments.
+func (s *Store) inTurns(ctx context.Context, step func(tx *Tx, seq uint64) (next uint64, err error)) error {
+	for seq, done := uint64(1), false; ; time.Sleep(rest) {
+		// Turns end by the wall clock, so that all readers let go at once.
+		end := time.Now().Truncate(turn).Add(turn)
+		err := s.transact(access{long: true}, func(tx *Tx) (err error) {
+			for seq <= tx.head.Rows {
+				if seq, err = step(tx, seq); err != nil {
+					return err
+				}
+				if err = ctx.Err(); err != nil || s.waiting.Load() > 0 || time.Now().After(end) {
+					break
+				}
+			}
+			done = seq > tx.head.Rows
+			return err
+		})
+		if errors.Is(err, ErrStop) {
+			return nil
+		}
+		if done || err != nil {
+			return err
+		}
+	}
+}
+
+// rows visits up to n rows from seq. Every number has a row, so a gap is damage.
+func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(*sessions.Row) error) (uint64, error) {
+	cursor := tx.bucket(rowBucket).Cursor()
+	k, v := cursor.Seek(key(seq))
+	for last := min(seq+n-1, tx.head.Rows); seq <= last; seq++ {
+		if !bytes.Equal(k, key(seq)) {
+			v = nil
+		}
+		if _, err := tx.readRow(seq, v, row); err != nil {
+			return 0, err
+		}
+		if err := visit(row); err != nil {
+			return 0, err
+		}
+		k, v = cursor.Next()
+	}
+	return seq, nil
+}
+
+// Scan visits every row in order. The row is reused: Clone it to keep it.
+func (s *Store) Scan(ctx context.Context, visit func(*sessions.Row) error) error {
+	var row sessions.Row
+	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) { return tx.rows(seq, 256, &row, visit) })
+}
+
+// ScanLogs visits every log in order.
+func (s *Store) ScanLogs(ctx context.Context, visit func(*Tx, *Log) error) error {
+	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+		l, err := tx.Log(seq)
+		if err != nil {
+			return 0, err
+		}
+		return seq + 1, visit(tx, l)
+	})
+}
+
+// ScanSessions visits, in order, the rows that want accepts, each with what
+// read makes of its transcript. That is nil if it has none, and is as it was
+// imported: the row has the model, condition and tags. Read runs on all cores.
+func ScanSessions[T any](ctx context.Context, s *Store, want func(*sessions.Row) bool,
+	read func(*sessions.Row, *sessions.Session) T, visit func(*sessions.Row, T) error,
+) error {
+	type job struct {
+		row      *sessions.Row
+		revision Revision
+		result   T
+	}
+	var row sessions.Row
+	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+		var jobs []*job
+		blocks := map[uint64][]*job{}
+		size := 0
+		next, err := tx.rows(seq, 1024, &row, func(row *sessions.Row) error {
+			if !want(row) {
+				return nil
+			}
+			j := &job{row: row.Clone()}
+			if row.HasTranscript() {
+				payload, err := tx.get(revisionBucket, key(row.Seq, uint64(row.Revision-1)))
+				if err != nil {
+					return err
+				}
+				j.revision = (&decoder{s: string(payload)}).revision()
+			}
+			jobs, blocks[j.revision.block] = append(jobs, j), append(blocks[j.revision.block], j)
+			if size += j.revision.rawSize; size > 16<<20 { // keeps the turn short
+				return ErrStop
+			}
+			return nil
+		})
+		if errors.Is(err, ErrStop) {
+			next = row.Seq + 1
+		} else if err != nil {
+			return 0, err
+		}
+
+		var g errgroup.Group
+		g.SetLimit(runtime.GOMAXPROCS(0))
+		for _, j := range blocks[0] {
+			j.result = read(j.row, nil)
+		}
+		delete(blocks, 0)
+		values := map[uint64][]byte{} // fetched first: a panic must not leave workers reading the file
+		for n := range blocks {
+			values[n] = tx.bucket(blockBucket).Get(key(n))
+		}
+		for n, inBlock := range blocks {
+			g.Go(func() error {
+				return guard(func() error {
+					block, err := unseal(blockBucket, key(n), values[n])
+					for i := 0; err == nil && i < len(inBlock); i++ {
+						var session *sessions.Session
+						if session, err = inBlock[i].revision.session(block); err == nil {
+							inBlock[i].result = read(inBlock[i].row, session)
+						}
+					}
+					return err
+				})
+			})
+		}
+		if err := g.Wait(); err != nil {
+			return 0, err
+		}
+		for _, j := range jobs {
+			if err := visit(j.row, j.result); err != nil {
+				return 0, err
+			}
+		}
+		return next, nil
+	})
+}
