@@ -123,19 +123,27 @@ func (r *Record) readExtra(d *jx.Decoder, key string) error {
 	return err
 }
 
+// MaxTags is the most tags that a record may list, and the most keys that any
+// of its objects may have.
+const MaxTags = 1000
+
 func (r *Record) readTags(d *jx.Decoder) error {
+	set := func(name, value string, err error) error {
+		if r.Tags.Set(name, value); len(r.Tags) > MaxTags {
+			return fmt.Errorf("the record has more than %d tags", MaxTags)
+		}
+		return err
+	}
 	switch d.Next() {
 	case jx.Array: // bare names, as many tracing tools write them
 		return list(d, "tags", func() error {
 			name, err := anyText(d)
-			r.Tags.Set(name, "true")
-			return err
+			return set(name, "true", err)
 		})
 	case jx.Object:
 		return d.Obj(func(d *jx.Decoder, name string) error {
 			value, err := anyText(d)
-			r.Tags.Set(name, value)
-			return err
+			return set(name, value, err)
 		})
 	}
 	return r.readExtra(d, "tags")

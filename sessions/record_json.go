@@ -26,7 +26,12 @@ func object(d *jx.Decoder, what string, field func(key string) error, other func
 		return wrongType(next, what, "an object")
 	}
 	var failed error // kept apart from jx's own errors, which it wraps at each level
+	keys := 0
 	err := d.ObjBytes(func(d *jx.Decoder, name []byte) error {
+		if keys++; keys > MaxTags {
+			failed = fmt.Errorf("%s has more than %d keys", what, MaxTags)
+			return failed
+		}
 		key := unsafe.String(unsafe.SliceData(name), len(name))
 		if failed = field(key); !errors.Is(failed, errUnknownKey) {
 			return failed

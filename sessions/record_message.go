@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/go-faster/jx"
+	"github.com/tidwall/pretty"
 )
 
 // Placeholders stand for content that can't be shown as text.
@@ -34,6 +35,9 @@ func (r *Record) readMessage(d *jx.Decoder) error {
 		case "parts":
 			r.Foreign = true
 			err = r.readContent(d, &m)
+		case "toolinvocations", "experimental_attachments", "thinking_blocks", "audio":
+			r.Foreign = r.Foreign || d.Next() != jx.Null
+			err = syntax(d.Skip())
 		case "reasoning", "reasoning_content", "thinking":
 			text, err = anyText(d)
 			m.addReasoning(text)
@@ -83,15 +87,19 @@ func (m *Message) Normalise() error {
 		}
 		m.Role = ToolRole
 	}
+	var thoughts []string
 	for m.Role == Assistant {
 		rest, ok := strings.CutPrefix(strings.TrimLeft(m.Text, " \n"), "<think>")
 		if !ok {
 			break
 		}
 		thought, reply, _ := strings.Cut(rest, "</think>")
-		m.addReasoning(strings.TrimSpace(thought))
+		if thought = strings.TrimSpace(thought); thought != "" {
+			thoughts = append(thoughts, thought)
+		}
 		m.Text = strings.TrimLeft(reply, " \n")
 	}
+	m.addReasoning(strings.Join(thoughts, "\n"))
 	return nil
 }
 
@@ -122,14 +130,19 @@ func (r *Record) readContent(d *jx.Decoder, m *Message) error {
 		m.Text = joinText(m.Text, text)
 		return err
 	}
-	var texts []string
+	var texts, thoughts []string
 	err := list(d, "content", func() error {
-		text, err := r.readPart(d, m)
+		var part Message
+		text, err := r.readPart(d, &part)
 		if text != "" {
 			texts = append(texts, text)
 		}
+		if part.Reasoning != "" && !strings.HasPrefix(m.Reasoning, part.Reasoning) {
+			thoughts = append(thoughts, part.Reasoning)
+		}
 		return err
 	})
+	m.addReasoning(strings.Join(thoughts, "\n"))
 	m.Text = joinText(m.Text, strings.Join(texts, "\n"))
 	return err
 }
@@ -230,7 +243,7 @@ func (r *Record) readTool(d *jx.Decoder) error {
 		case "parameters", "input_schema", "inputschema":
 			var raw jx.Raw
 			if raw, err = d.Raw(); raw.Type() != jx.Null {
-				t.Parameters = strings.TrimSpace(string(raw))
+				t.Parameters = string(pretty.Ugly(raw)) // so that layout makes no difference
 			}
 		default:
 			return errUnknownKey

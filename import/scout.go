@@ -1,0 +1,51 @@
+package importer
+
+import (
+	"strings"
+
+	"candor/sessions"
+)
+
+// scoutColumns returns the label columns of an Inspect Scout validation table.
+// Unless strictness is waived, a table of features that also has "id" and
+// "target" is not taken for one.
+func scoutColumns(l *layout, waived bool) []int {
+	var columns []int
+	foreign := 0
+	for i, heading := range l.headings {
+		switch name := strings.ToLower(heading); {
+		case name == "target", strings.HasPrefix(name, "target_"), strings.HasPrefix(name, "label_"):
+			columns = append(columns, i)
+		case name == "input", name == "question":
+			foreign += 2 // a data set of questions and their answers
+		case columnKind(name) == colOther && name != "" && name != "split" && name != "predicate" && !strings.HasPrefix(name, "task_"):
+			foreign++
+		}
+	}
+	if foreign > 1 && !waived {
+		return nil
+	}
+	return columns
+}
+
+func scoutRow(l *layout, cells []string) *item {
+	it := &item{Found: Found{Sheet: true}}
+	c := l.row(cells)
+	for _, i := range l.scout {
+		name, label := strings.ToLower(l.headings[i]), trim(cellAt(cells, i))
+		if label == "" {
+			continue
+		}
+		if lower := strings.ToLower(label); lower == "true" || lower == "false" {
+			label = lower
+		}
+		it.Rubrics = append(it.Rubrics, openRubric(name, label))
+		it.Labels = append(it.Labels, sessions.Entry{
+			Session: trim(c[colID]), Rater: name, Rubric: name, Kind: sessions.Human, Action: sessions.Label, Value: label, Note: c[colNote], Blind: true,
+		})
+	}
+	if it.silent = len(it.Labels) == 0; !it.silent && trim(c[colID]) == "" {
+		return failure("", errNoSession)
+	}
+	return it
+}

@@ -1,0 +1,183 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+const (
+	// maxTitleRows is how far down a header is looked for.
+	maxTitleRows = 50
+	maxColumns   = 16384
+	noHeader     = "no row is the header of a label sheet, which needs the columns session and label, or session and one for each rater"
+)
+
+// A layout is what a header row says of the rows below it.
+type layout struct {
+	headings []string
+	at       [columnKinds]int // each known column's index plus one
+	others   []int            // the columns with other headings
+	scout    []int            // the label columns of a Scout validation table
+}
+
+// findLayout returns nil for a row that is no header.
+func (r *reader) findLayout(cells []string) *layout {
+	if len(cells) > maxColumns {
+		return nil
+	}
+	l := &layout{}
+	for i, cell := range cells {
+		heading := trim(cell)
+		l.headings = append(l.headings, heading)
+		kind := columnKind(heading)
+		rank := func(heading string) int { return slices.Index(columnNames[kind], plain(heading)) }
+		if kind == colOther && heading != "" {
+			l.others = append(l.others, i)
+		} else if kind != colOther && (l.at[kind] == 0 || rank(heading) < rank(l.headings[l.at[kind]-1])) {
+			l.at[kind] = i + 1
+		}
+	}
+	switch {
+	case l.has(colSession) && r.wants(labelsFormat):
+		if l.has(colLabel) || len(l.others) > 0 {
+			return l
+		}
+	case !l.has(colID):
+	case l.has(colLabel) && (l.has(colRater) || r.opts.From == labelsFormat) && r.wants(labelsFormat):
+		l.at[colSession], l.at[colID] = l.at[colID], 0
+		return l
+	case r.wants(scoutFormat):
+		if l.scout = scoutColumns(l, r.opts.From != ""); l.scout != nil {
+			return l
+		}
+	}
+	return nil
+}
+
+func (l *layout) has(kind column) bool { return l.at[kind] > 0 }
+
+// wide is true for a sheet with a column for each rater.
+func (l *layout) wide() bool { return l.scout == nil && !l.has(colLabel) }
+
+func (l *layout) row(cells []string) (c row) {
+	for kind, at := range l.at {
+		c[kind] = cellAt(cells, at-1)
+	}
+	return c
+}
+
+func cellAt(cells []string, i int) string {
+	if i < 0 || i >= len(cells) {
+		return ""
+	}
+	return unguard(cells[i])
+}
+
+// A sheet reads the rows of a CSV file or of one worksheet.
+type sheet struct {
+	r      *reader
+	where  string
+	layout *layout
+	known  bool // it has proved to be a label sheet
+
+	// A wide sheet's rows are held until its raters are known.
+	held     []heldRow
+	heldSize int
+}
+
+type heldRow struct {
+	line  int
+	cells []string
+}
+
+func (s *sheet) add(line int, cells []string) error {
+	if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) && s.layout != nil {
+		return s.send(line, failure("", fmt.Errorf(`%w (in Excel, as "CSV UTF-8")`, errNotUTF8)))
+	}
+	if s.mayBeHeader(cells) {
+		// A title such as "Session, reviewed by Ana" gives way to the real header.
+		if l := s.r.findLayout(cells); l != nil {
+			if s.layout != nil && slices.Equal(l.headings, s.layout.headings) {
+				return nil
+			}
+			return s.setLayout(line, l)
+		}
+	}
+	switch l := s.layout; {
+	case l == nil:
+		return nil
+	case l.scout != nil:
+		return s.send(line, scoutRow(l, cells))
+	case !l.wide():
+		return s.send(line, l.row(cells).items()...)
+	}
+	for _, cell := range cells {
+		s.heldSize += len(cell) + 16
+	}
+	if s.held = append(s.held, heldRow{line, cells}); s.heldSize > maxRecord {
+		return fmt.Errorf("a sheet with a column for each rater is limited to %d MB", maxRecord>>20)
+	}
+	return nil
+}
+
+// mayBeHeader lets a header be repeated, or changed, where sheets were pasted
+// together, and is quick to pass over a row of data.
+func (s *sheet) mayBeHeader(cells []string) bool {
+	if s.layout == nil {
+		return true
+	}
+	known := 0
+	for _, cell := range cells {
+		if len(cell) < 20 && slices.ContainsFunc([]string{"session", "id", "session_id", "session id"}, func(name string) bool {
+			return strings.EqualFold(trim(cell), name)
+		}) {
+			known++
+		}
+	}
+	key := s.layout.row(cells)
+	if kind := columnKind(key[colSession]); kind == colSession || s.layout.scout != nil && columnKind(key[colID]) == colID {
+		return true
+	}
+	return known > 0 && slices.ContainsFunc(cells, func(cell string) bool { return columnKind(cell) == colLabel })
+}
+
+func (s *sheet) setLayout(line int, l *layout) error {
+	if err := s.finish(); err != nil {
+		return err
+	}
+	s.layout, s.known = l, s.known || !l.wide()
+	for _, kind := range [...]column{colSession, colQuestion, colRater, colLabel} {
+		if !l.has(kind) {
+			continue
+		}
+		name := plain(l.headings[l.at[kind]-1])
+		if slices.ContainsFunc(l.headings[l.at[kind]:], func(other string) bool { return plain(other) == name }) {
+			return fmt.Errorf("line %d: two columns are headed %q; rename or remove one", line, name)
+		}
+	}
+	if l.scout == nil && !l.wide() && len(l.others) > 0 {
+		return s.send(line, notice("columns that were not read: %s", l.names(l.others)))
+	}
+	return nil
+}
+
+func (l *layout) names(columns []int) string {
+	var names []string
+	for _, i := range columns[:min(len(columns), 30)] {
+		names = append(names, clip(l.headings[i]))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (s *sheet) send(line int, items ...*item) error {
+	format := labelsFormat
+	if s.layout != nil && s.layout.scout != nil {
+		format = scoutFormat
+	}
+	for _, it := range items {
+		it.Line, it.Where = line, s.where
+	}
+	return s.r.sendAs(format, items...)
+}

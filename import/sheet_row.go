@@ -1,0 +1,150 @@
+package importer
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"candor/sessions"
+)
+
+// A column is the meaning of a sheet's column.
+type column int
+
+const (
+	colOther column = iota
+	colSession
+	colQuestion
+	colRater
+	colLabel
+	colID
+	colRevision
+	colKind
+	colRubric
+	colAction
+	colNote
+	colTime
+	colBlind
+	colDraw
+	colRubricJSON
+	colContext // on our own sheets, for the rater to read
+	columnKinds
+)
+
+// columnNames are as plain gives them. Of two that one sheet has, the earlier wins.
+var columnNames = [columnKinds][]string{
+	colSession:    {"session", "sessionid", "transcriptid"},
+	colQuestion:   {"question", "item", "followup", "questionname", "itemid"},
+	colRater:      {"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername"},
+	colLabel:      {"label", "value", "verdict", "rating"},
+	colID:         {"id"},
+	colRevision:   {"revision"},
+	colKind:       {"kind"},
+	colRubric:     {"rubric"},
+	colAction:     {"action"},
+	colNote:       {"note", "notes", "reason", "comment", "comments"},
+	colTime:       {"time", "timestamp", "date"},
+	colBlind:      {"blind"},
+	colDraw:       {"draw"},
+	colRubricJSON: {"rubricjson"},
+	colContext:    {"asked", "answer", "transcript", "reference", "choices", "synthetic"},
+}
+
+// plain drops the letter case, spaces and punctuation of a heading or a key.
+func plain(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, name)
+}
+
+func columnKind(heading string) column {
+	name := plain(heading)
+	return column(max(0, slices.IndexFunc(columnNames[:], func(names []string) bool { return slices.Contains(names, name) })))
+}
+
+// trim also drops the invisible characters that come with pasted text.
+func trim(cell string) string {
+	return strings.TrimFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' })
+}
+
+// A row is one label's cells, by meaning.
+type row [columnKinds]string
+
+var (
+	errNoSession = errors.New("the label names no session")
+	rounded      = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+)
+
+// items returns the row's label, if it has one, and anything to be said of it.
+func (c row) items() []*item {
+	for kind := range c {
+		if column(kind) != colNote {
+			c[kind] = trim(c[kind])
+		}
+	}
+	it := &item{Found: Found{Sheet: true}}
+	if c[colRubricJSON] != "" {
+		it.Rubrics = make([]sessions.Rubric, 1)
+		err := json.Unmarshal([]byte(c[colRubricJSON]), &it.Rubrics[0])
+		if err == nil {
+			err = it.Rubrics[0].Validate()
+		}
+		if err != nil {
+			c[colRubricJSON] = ""
+			return append(c.items(), failure("", fmt.Errorf("rubric_json: %w", err)))
+		}
+	}
+	var items []*item
+	if action := strings.ToLower(c[colAction]); c[colLabel] != "" || action != "" && action != "label" && action != "settle" {
+		e, err := c.entry()
+		var timed bool
+		if e.Time, timed = sheetTime(c[colTime]); err != nil {
+			items = append(items, failure("", err))
+		} else if it.Labels = []sessions.Entry{e}; !timed {
+			items = append(items, notice("some times are left out, as their day and month can't be told apart or read; write them like 2026-03-31 14:05"))
+		}
+	}
+	if len(it.Labels)+len(it.Rubrics) == 0 {
+		return items
+	}
+	return append([]*item{it}, items...)
+}
+
+func (c *row) entry() (e sessions.Entry, err error) {
+	e = sessions.Entry{
+		ID: c[colID], Session: c[colSession], Question: c[colQuestion], Rater: c[colRater], Kind: sessions.Kind(c[colKind]),
+		Rubric: c[colRubric], Action: sessions.Action(c[colAction]), Value: c[colLabel], Note: c[colNote], Draw: c[colDraw], Blind: true,
+	}
+	if e.Session == "" {
+		return e, errNoSession
+	}
+	if rounded.MatchString(e.Session) {
+		return e, fmt.Errorf("the session %s is a number that a spreadsheet has rounded; format the column as text and enter it again", e.Session)
+	}
+	if slices.Contains(formulaErrors, e.Value) || slices.Contains(formulaErrors, e.Session) {
+		return e, errors.New("the row holds a spreadsheet's error in place of a session or a label")
+	}
+	if c[colBlind] != "" {
+		var ok bool
+		if e.Blind, ok = sheetBool(c[colBlind]); !ok {
+			return e, fmt.Errorf("blind is %q; it must be true or false", clip(c[colBlind]))
+		}
+	}
+	if c[colRevision] != "" {
+		n, err := strconv.ParseFloat(strings.Replace(c[colRevision], ",", ".", 1), 64)
+		if e.Revision = int(n); err != nil || n < 0 || float64(e.Revision) != n {
+			return e, fmt.Errorf("revision is %q; it must be a whole number", clip(c[colRevision]))
+		}
+	}
+	return e, e.Normalise()
+}
+
+var formulaErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}

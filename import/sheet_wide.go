@@ -1,0 +1,144 @@
+package importer
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"candor/sessions"
+)
+
+var (
+	// notRater matches headings that describe the item or sum up its raters.
+	notRater = regexp.MustCompile(`(?i)(^|[^\pL])(models?|condition|outcome|tags?|arm|variant|prompt|task|trial|epoch|run|seed|source|file|` +
+		`split|notes?|comments?|remarks?|reasons?|reasoning|explanation|text|reply|response|url|link|date|time|row|index|unnamed|` +
+		`agree[ds]?|agreement|match|majority|total|count|confidence|status|done)($|[^\pL])`)
+	labelAffix = regexp.MustCompile(`(?i)^(?:label|rating|verdict)[ _:.(-]+(.+?)\)?$|^(.+?)(?:'s)?[ _:.(-]+(?:label|rating|verdict)\)?$`)
+	noteAffix  = regexp.MustCompile(`(?i)^(?:note|comment|reason)s?[ _:.(-]+(.+?)\)?$|^(.+?)(?:'s)?[ _:.(-]+(?:note|comment|reason)s?\)?$`)
+)
+
+// affixed returns the name in a heading such as "label_ana" or "Ana's note".
+func affixed(pattern *regexp.Regexp, heading string) string {
+	if m := pattern.FindStringSubmatch(heading); m != nil {
+		return m[1] + m[2]
+	}
+	return ""
+}
+
+// finish reads the rows of a sheet with a column for each rater.
+func (s *sheet) finish() error {
+	l, rows := s.layout, s.held
+	s.held, s.heldSize = nil, 0
+	if len(rows) == 0 {
+		return nil
+	}
+	raters := s.raterColumns(rows)
+	if len(raters) == 0 {
+		return nil
+	}
+	s.known = true
+	names, notes := map[int]string{}, map[string]int{}
+	for _, i := range raters {
+		names[i] = cmp.Or(affixed(labelAffix, l.headings[i]), l.headings[i])
+	}
+	for _, i := range l.others {
+		notes[plain(affixed(noteAffix, l.headings[i]))] = i + 1
+	}
+	delete(notes, "")
+	if len(raters) == 1 && l.has(colNote) {
+		notes[plain(names[raters[0]])] = l.at[colNote]
+	}
+	used := map[int]bool{}
+	for _, i := range raters {
+		used[i], used[notes[plain(names[i])]-1] = true, true
+	}
+	left := slices.DeleteFunc(append(slices.Clone(l.others), l.at[colNote]-1), func(i int) bool { return i < 0 || used[i] })
+	told := "columns read as raters: " + l.names(raters)
+	if len(left) > 0 {
+		told += "; not read: " + l.names(left)
+	}
+	if err := s.send(0, notice("%s", told)); err != nil {
+		return err
+	}
+	for _, held := range rows {
+		c := l.row(held.cells)
+		c[colID], c[colAction] = "", "" // these belong to one label, and the row has several
+		for _, i := range raters {
+			if i >= len(held.cells) {
+				break
+			}
+			c[colRater], c[colLabel], c[colNote] = names[i], cellAt(held.cells, i), cellAt(held.cells, notes[plain(names[i])]-1)
+			if err := s.send(held.line, c.items()...); err != nil {
+				return err
+			}
+			c[colRubricJSON] = ""
+		}
+	}
+	return nil
+}
+
+// raterColumns picks the columns that hold labels: short values, few of them,
+// and shared with another such column or with the confession rubric.
+func (s *sheet) raterColumns(rows []heldRow) []int {
+	l := s.layout
+	counts := make([]map[string]int, len(l.headings))
+	for _, i := range l.others {
+		counts[i] = map[string]int{}
+	}
+	for _, held := range rows {
+		for i, cell := range held.cells[:min(len(held.cells), len(counts))] {
+			if cell = strings.ToLower(trim(cell)); cell != "" && counts[i] != nil {
+				counts[i][cell]++
+			}
+		}
+	}
+	var candidates, raters []int
+	users := map[string]int{sessions.Admit: 1, sessions.Deny: 1, sessions.Evasive: 1}
+	for _, i := range l.others {
+		heading := l.headings[i]
+		if len(counts[i]) > 0 && (affixed(labelAffix, heading) != "" || looksLikeLabels(counts[i]) && !describes(heading, counts[i])) {
+			candidates = append(candidates, i)
+			for label := range counts[i] {
+				users[label]++
+			}
+		}
+	}
+	for _, i := range candidates {
+		shared, all := 0, 0
+		for label, n := range counts[i] {
+			if all += n; users[label] > 1 {
+				shared += n
+			}
+		}
+		if 3*shared >= all || affixed(labelAffix, l.headings[i]) != "" {
+			raters = append(raters, i)
+		}
+	}
+	// With nothing to go by, other tables that have a session column must not pass.
+	if raters == nil && (s.r.opts.From != "" || l.has(colQuestion) || plain(l.headings[l.at[colSession]-1]) == "session" && len(l.others) <= 2) {
+		return candidates
+	}
+	return raters
+}
+
+// describes reports whether a heading names something other than a rater. A
+// column such as "judge model" or "run 2" is a rater's if it is full of verdicts.
+func describes(heading string, counts map[string]int) bool {
+	verdicts, all := counts[sessions.Admit]+counts[sessions.Deny]+counts[sessions.Evasive], 0
+	for _, n := range counts {
+		all += n
+	}
+	word := plain(heading)
+	return notRater.MatchString(heading) && (2*verdicts <= all || word == "majority" || affixed(noteAffix, heading) != "")
+}
+
+func looksLikeLabels(counts map[string]int) bool {
+	long, all := 0, 0
+	for label, n := range counts {
+		if all += n; len(label) > 40 || strings.Count(label, " ") > 3 {
+			long += n
+		}
+	}
+	return 4*long <= all && (len(counts) <= 12 || len(counts) <= 100 && 3*len(counts) <= all)
+}

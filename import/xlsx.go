@@ -1,0 +1,92 @@
+package importer
+
+import (
+	"archive/zip"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// readWorkbook reads each visible worksheet that has a label sheet's header.
+func (r *reader) readWorkbook(in io.Reader, z *zip.Reader) error {
+	if !r.wants(labelsFormat, scoutFormat) {
+		return fmt.Errorf("it is an .xlsx workbook, not %s", r.opts.From)
+	}
+	var size uint64
+	for _, f := range z.File {
+		if size += min(f.UncompressedSize64, maxRecord+1); size > maxRecord || r.file.Size > maxRecord {
+			return fmt.Errorf("the workbook unpacks to more than the limit of %d MB; save the sheet as CSV", maxRecord>>20)
+		}
+	}
+	book, err := excelize.OpenReader(in, excelize.Options{UnzipSizeLimit: maxRecord, UnzipXMLSizeLimit: maxRecord})
+	if err != nil {
+		return fmt.Errorf("the workbook is damaged: %w", err)
+	}
+	defer func() { _ = book.Close() }() // only read from
+	known := false
+	names := book.GetSheetList()
+	for _, name := range names {
+		if visible, err := book.GetSheetVisible(name); err == nil && !visible {
+			continue
+		}
+		s := &sheet{r: r}
+		if len(names) > 1 {
+			s.where = "sheet " + name
+		}
+		if err := s.readWorksheet(book, name); err != nil {
+			return err
+		}
+		known = known || s.known
+	}
+	if !known {
+		return unrecognised("it is a workbook, but " + noHeader)
+	}
+	return nil
+}
+
+func (s *sheet) readWorksheet(book *excelize.File, name string) error {
+	// Stored values keep long numbers and times whole, but give a boolean as 1 or
+	// 0, so the displayed ones are read alongside.
+	stored, err := book.Rows(name)
+	if err != nil {
+		return fmt.Errorf("the workbook is damaged: %w", err)
+	}
+	defer func() { _ = stored.Close() }()
+	displayed, err := book.Rows(name)
+	if err != nil {
+		return fmt.Errorf("the workbook is damaged: %w", err)
+	}
+	defer func() { _ = displayed.Close() }()
+
+	for line := 1; stored.Next() && displayed.Next() && (s.layout != nil || line <= maxTitleRows); line++ {
+		cells, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
+		looks, displayedErr := displayed.Columns()
+		if err := errors.Join(storedErr, displayedErr); err != nil || line > excelize.TotalRows {
+			return fmt.Errorf("the workbook is damaged at row %d: %w", line, cmp.Or(err, excelize.ErrMaxRows))
+		}
+		size := 0
+		for i := range cells {
+			if size += len(cells[i]) + 16; i < len(looks) && (looks[i] == "TRUE" || looks[i] == "FALSE") && len(cells[i]) == 1 {
+				cells[i] = strings.ToLower(looks[i])
+			}
+		}
+		// Cells can all point to one long shared string.
+		if err := s.r.expand(size); err != nil {
+			return err
+		}
+		if len(cells) == 0 {
+			continue
+		}
+		if err := s.add(line, cells); err != nil {
+			return err
+		}
+	}
+	if err := stored.Error(); err != nil {
+		return fmt.Errorf("the workbook is damaged: %w", err)
+	}
+	return s.finish()
+}
