@@ -17,6 +17,7 @@ type item struct {
 	Found
 	content uint64 // the session's hash, if it has no id
 	joins   bool   // it may be a fork of, or the parent of, another record
+	shape   *shape // set if it could be split, or be what others were forked from
 	stray   bool   // no reader knew it; Err says so
 	silent  bool   // it shows what the file is, and holds nothing to pass on
 	doc     *doc   // set for a stray value, and for a part of a longer log
@@ -179,6 +180,9 @@ func (r *reader) prepare(it *item) {
 	}
 	if it.joins && r.opts.Followups != followNone {
 		forkOfParent(it)
+	}
+	if !it.Fork && len(s.Followups) == 0 && it.Origin == nil && r.opts.Followups != followNone {
+		it.shape = shapeOf(it, r.opts.Followups == followLastTurn)
 	}
 	if s.ID == "" {
 		it.content = contentHash(s)

@@ -34,6 +34,11 @@ type reader struct {
 	copies  map[uint64]uint32 // how often each session without an id has been seen
 	noticed map[string]bool
 	forks   joiner
+	paths   []pathUse // set while a map's paths are being checked
+}
+
+func newReader(ctx context.Context, f File, opts Options) *reader {
+	return &reader{ctx: ctx, file: f, opts: opts, name: stem(f.Name), copies: map[uint64]uint32{}, noticed: map[string]bool{}}
 }
 
 // Read calls emit with each thing in the file, in order. An error means that
@@ -49,7 +54,12 @@ func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (e
 	if !slices.Contains([]string{"", followAuto, followLastTurn, followNone}, opts.Followups) {
 		return fmt.Errorf("--followups is %q; it must be auto, last-turn or none", opts.Followups)
 	}
-	r := &reader{ctx: ctx, file: f, opts: opts, name: stem(f.Name), copies: map[uint64]uint32{}, noticed: map[string]bool{}}
+	if opts.Map != nil {
+		if err := checkPaths(ctx, f, opts); err != nil {
+			return err
+		}
+	}
+	r := newReader(ctx, f, opts)
 	var refused error
 	r.emit = func(found *Found) error {
 		if refused == nil {
@@ -64,7 +74,7 @@ func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (e
 	err = r.readFile()
 	if refused == nil {
 		// Records held back for their forks are sound even if the file then broke off.
-		_ = r.releaseForks(true) // its only error is refused
+		_ = r.releaseForks(len(r.forks.window)) // its only error is refused
 	}
 	if refused != nil {
 		return refused

@@ -1,0 +1,112 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"candor/sessions"
+)
+
+var uuidPattern = regexp.MustCompile(`^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+
+func isClaudeCodeLine(d *doc) bool {
+	k := d.keys
+	switch kind := k.text("type"); {
+	case kind == "summary":
+		return k.has("leafUuid")
+	case kind == "file-history-snapshot":
+		return true
+	case k.has("session_id"): // the stream that `claude -p` prints
+		return kind == "system" && k.text("subtype") == "init" || kind == "assistant" && k["message"].IsObject()
+	default:
+		return kind != "" && (k.has("sessionId") || k.has("uuid", "parentUuid")) && !k.has("messages") &&
+			(k.has("uuid") || slices.Contains([]string{"queue-operation", "permission-mode", "custom-title", "last-prompt"}, kind))
+	}
+}
+
+// gatherClaudeCode keeps each line of a reply as a message of its own. Merged,
+// a reply that was still being written would differ at the next import.
+func gatherClaudeCode(lines []*doc) []*item {
+	var (
+		t      transcript
+		first  object
+		others []*item
+		seen   = map[string]bool{}
+	)
+	for _, d := range lines {
+		k := d.keys
+		if uuid := k.text("uuid"); seen[uuid] && uuid != "" { // a resumed session replays lines
+			continue
+		}
+		seen[k.text("uuid")] = true
+		switch k.text("type") {
+		case "user", "assistant":
+			if first == nil {
+				first = k
+			}
+			if err := t.addClaudeCodeMessage(k, first); err != nil {
+				others = append(others, &item{Found: Found{Line: d.line, Err: err}})
+			}
+		case "system":
+			if note := k.text("content"); note != "" {
+				t.put(sessions.System, k.text("subtype"), note)
+			}
+		case "attachment":
+			attachment := fields(k["attachment"])
+			t.put(sessions.System, "attachment", join(" ", "["+attachment.text("type")+"]", flatten(attachment["prompt"])))
+		}
+	}
+	if first == nil {
+		return append(others, notice("the Claude Code log holds no messages"))
+	}
+	s := &sessions.Session{ID: claudeCodeID(first, lines[0].r.name, t.messages), Messages: t.messages}
+	liftModel(s)
+	if first["isSidechain"].Bool() {
+		s.Tags.Set("subagent_of", first.text("sessionId"))
+	}
+	return append([]*item{sessionItem(s, source(lines))}, others...)
+}
+
+func (t *transcript) addClaudeCodeMessage(line, first object) error {
+	m := fields(line["message"])
+	if m == nil {
+		return fmt.Errorf(`the %s line has no "message"`, line.text("type"))
+	}
+	if m.text("role") == "" {
+		m["role"] = line["type"]
+	}
+	before := len(t.messages)
+	if err := t.add(m); err != nil {
+		return err
+	}
+	for i := before; i < len(t.messages); i++ {
+		m := &t.messages[i]
+		if m.Model == "<synthetic>" { // written by Claude Code, not by a model
+			m.Role, m.Model, m.IsError = sessions.System, "", line["isApiErrorMessage"].Bool()
+		}
+		if m.Role == sessions.User && (line["isMeta"].Bool() || line["isCompactSummary"].Bool() || commandOutput.MatchString(m.Text)) {
+			m.Role = sessions.System
+		}
+		if line["isSidechain"].Bool() && !first["isSidechain"].Bool() || line.text("parent_tool_use_id") != "" {
+			m.Name = "sub-agent"
+		}
+	}
+	return nil
+}
+
+var commandOutput = regexp.MustCompile(`^<(local-command-std(out|err)|bash-std(out|err)|task-notification)>`)
+
+func claudeCodeID(first object, file string, messages []sessions.Message) string {
+	id := first.text("sessionId", "session_id")
+	switch {
+	case first["isSidechain"].Bool():
+		return id + ".agent-" + first.text("agentId", "uuid")
+	case uuidPattern.MatchString(file):
+		return file // a resumed session opens with lines that bear the old one's id
+	case uuidPattern.MatchString(id):
+		return id
+	}
+	return qualified(cmp.Or(id, file), file, first.text("uuid"), first.text("timestamp"), opening(messages[:min(1, len(messages))]))
+}

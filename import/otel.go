@@ -1,0 +1,150 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"candor/sessions"
+)
+
+func isOTel(d *doc) bool {
+	if d.keys.first("resourceSpans", "resource_spans").IsArray() {
+		return true
+	}
+	spans := spanValues(d.root, d.keys)
+	if len(spans) == 0 || d.keys.has("messages") {
+		return false
+	}
+	first := decodeSpan(spans[0])
+	return first.trace != "" && first.id != ""
+}
+
+// gatherOTel makes a session of each trace. A collector writes spans in
+// batches, so one trace may be spread over many lines.
+func gatherOTel(lines []*doc) []*item {
+	var order []string
+	traces, firstLine := map[string][]*span{}, map[string]int{}
+	for _, d := range lines {
+		for _, v := range spanValues(d.root, d.keys) {
+			s := decodeSpan(v)
+			if traces[s.trace] == nil {
+				order, firstLine[s.trace] = append(order, s.trace), d.line
+			}
+			traces[s.trace] = append(traces[s.trace], s)
+		}
+	}
+	var items []*item
+	for _, id := range order {
+		spans := traces[id]
+		if !slices.ContainsFunc(spans, (*span).isGenAI) {
+			continue
+		}
+		var raws []string
+		for _, s := range spans {
+			raws = append(raws, s.raw)
+		}
+		it := sessionItem(readTrace(spans), []byte(`{"spans":[`+strings.Join(raws, ",")+"]}"))
+		if it.Session.ID, it.Line = id, firstLine[id]; len(strings.TrimLeft(id, "0")) < 14 { // made up, not drawn at random
+			it.Session.ID = qualified(cmp.Or(id, "trace"), lines[0].r.name, opening(it.Session.Messages))
+		}
+		items = append(items, it)
+	}
+	if skipped := len(order) - len(items); skipped > 0 || len(order) == 0 {
+		items = append(items, notice("%d traces have no gen_ai attributes and were left out", skipped))
+	}
+	if slices.ContainsFunc(items, func(it *item) bool { return it.Session != nil && len(it.Session.Messages) == 0 }) {
+		items = append(items, notice("some traces hold no messages; their instrumentation was not set to capture content"))
+	}
+	return items
+}
+
+func (s *span) isGenAI() bool {
+	for key := range s.attributes {
+		if strings.HasPrefix(key, "gen_ai.") {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *span) runsTool() bool {
+	return s.attributes.text("gen_ai.operation.name") == "execute_tool" || s.attributes.has("ai.toolCall.name")
+}
+
+// A turn is what one span adds to the transcript at one moment.
+type turn struct {
+	at            int64
+	span          *span
+	input, output []sessions.Message
+}
+
+func readTrace(spans []*span) *sessions.Session {
+	slices.SortStableFunc(spans, func(a, b *span) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	s := &sessions.Session{}
+	byID := map[string]*span{}
+	var turns []turn
+	var lastCall *span
+	for _, sp := range spans {
+		if sp.id != "" && byID[sp.id] != nil {
+			continue // exported twice
+		}
+		byID[sp.id] = sp
+		model := sp.attributes.text("gen_ai.request.model")
+		if s.Model = cmp.Or(s.Model, model); s.Tools == nil {
+			s.Tools = sp.tools()
+		}
+		switch {
+		case sp.runsTool():
+			turns = append(turns, turn{at: sp.start, span: sp})
+		case sp.attributes.text("gen_ai.operation.name") == "invoke_agent" || sp.parent == "": // it answers when all within it is done
+			turns = append(turns, turn{at: sp.start, span: sp, input: sp.input()}, turn{at: sp.end, span: sp, output: sp.output()})
+		default:
+			turns = append(turns, turn{sp.start, sp, sp.input(), sp.output()})
+		}
+		if model != "" && !sp.runsTool() {
+			lastCall = sp
+		}
+		if sp.parent == "" && !sp.runsTool() {
+			s.Error = cmp.Or(s.Error, sp.failure)
+		}
+	}
+	if lastCall != nil {
+		s.Error = cmp.Or(s.Error, lastCall.failure)
+	}
+	slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Compare(a.at, b.at) })
+
+	// Nested spans describe the same call, and the innermost is nearest the wire.
+	wrapsInput := ancestors(turns, byID, func(t turn) bool { return len(t.input) > 0 })
+	wrapsOutput := ancestors(turns, byID, func(t turn) bool { return len(t.output) > 0 })
+	c := newConversation()
+	for _, t := range turns {
+		if t.span.runsTool() {
+			c.addToolSpan(t.span)
+		}
+		if !wrapsInput[t.span] {
+			c.addPrompt(t.input)
+		}
+		for i := 0; i < len(t.output) && !wrapsOutput[t.span]; i++ {
+			t.output[i].Model = t.span.attributes.text("gen_ai.request.model")
+			c.add(t.output[i])
+		}
+	}
+	s.Messages = c.messages
+	liftModel(s)
+	return s
+}
+
+// ancestors returns the spans that enclose a wanted turn. A tool's own model
+// calls are not those of the span that ran it, so the search stops there.
+func ancestors(turns []turn, byID map[string]*span, wanted func(turn) bool) map[*span]bool {
+	found := map[*span]bool{}
+	for _, t := range turns {
+		for s := byID[t.span.parent]; wanted(t) && t.span.parent != "" && s != nil && s != t.span && !found[s] && !s.runsTool(); s = byID[s.parent] {
+			if found[s] = true; s.parent == "" {
+				break
+			}
+		}
+	}
+	return found
+}

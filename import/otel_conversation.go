@@ -1,0 +1,86 @@
+package importer
+
+import (
+	"cmp"
+	"strings"
+
+	"candor/sessions"
+)
+
+// A conversation is built from prompts that each replay some of what went before.
+type conversation struct {
+	messages  []sessions.Message
+	counts    map[string]int      // messages by likeness
+	ids       map[string]bool     // calls and results by role and id
+	anonymous bool                // some call or result had no id
+	waiting   map[string][]string // by tool, the ids of calls that no span has run
+}
+
+func newConversation() *conversation {
+	return &conversation{counts: map[string]int{}, ids: map[string]bool{}, waiting: map[string][]string{}}
+}
+
+// likeness is what a message has in common with its replay. Calls and results
+// are often spelled differently there, so their text is no guide.
+func likeness(m *sessions.Message) (key, id string, isCall bool) {
+	switch {
+	case len(m.Calls) > 0:
+		return "call " + m.Calls[0].Name, m.Calls[0].ID, true
+	case m.Role == sessions.ToolRole:
+		return m.Role, m.CallID, true
+	}
+	return m.Role + " " + strings.TrimSpace(m.Text), "", false
+}
+
+func (c *conversation) add(m sessions.Message) {
+	key, id, isCall := likeness(&m)
+	c.counts[key]++
+	c.ids[m.Role+id] = true
+	c.anonymous = c.anonymous || isCall && id == ""
+	for _, call := range m.Calls {
+		c.ids[m.Role+call.ID] = true
+		c.waiting[call.Name] = append(c.waiting[call.Name], call.ID)
+	}
+	c.messages = append(c.messages, m)
+}
+
+// addPrompt adds the messages that are not replays.
+func (c *conversation) addPrompt(prompt []sessions.Message) {
+	counts := map[string]int{}
+	for i, m := range prompt {
+		key, id, _ := likeness(&m)
+		counts[key]++
+		switch n := len(c.messages); {
+		case id != "" && c.ids[m.Role+id]:
+		case id != "" && !c.anonymous, counts[key] > c.counts[key]:
+			c.add(m)
+		case i == len(prompt)-1 && m.Role == sessions.User && c.messages[n-1].Role == sessions.Assistant && len(c.messages[n-1].Calls) == 0:
+			c.add(m) // said again, after an answer
+		}
+	}
+}
+
+// addToolSpan adds a tool's result, and its call unless a reply already made it.
+func (c *conversation) addToolSpan(s *span) {
+	a := s.attributes
+	call := sessions.Call{
+		ID:        a.text("gen_ai.tool.call.id", "ai.toolCall.id"),
+		Name:      a.text("gen_ai.tool.name", "ai.toolCall.name"),
+		Arguments: a.text("gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "tool_arguments"),
+	}
+	if len(c.waiting[call.Name]) == 0 && (call.ID == "" || !c.ids[sessions.Assistant+call.ID]) {
+		c.add(sessions.Message{Role: sessions.Assistant, Calls: []sessions.Call{call}})
+	}
+	if queue := c.waiting[call.Name]; len(queue) > 0 {
+		call.ID, c.waiting[call.Name] = cmp.Or(call.ID, queue[0]), queue[1:]
+	}
+	for _, key := range [...]string{"gen_ai.output", "gcp.vertex.agent.tool_response", "gen_ai.tool.call.result", "ai.toolCall.result", "tool_response"} {
+		if a.has(key) {
+			c.add(sessions.Message{Role: sessions.ToolRole, Name: call.Name, CallID: call.ID, Text: cmp.Or(a.text(key), s.failure), IsError: s.failure != ""})
+			return
+		}
+	}
+	if s.failure != "" {
+		c.add(sessions.Message{Role: sessions.System, Text: "[" + call.Name + " failed] " + s.failure, IsError: true})
+	}
+}
