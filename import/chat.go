@@ -145,18 +145,17 @@ func readChat(d *doc) error {
 	if !messages.Exists() || messages.Raw == "null" {
 		return sessions.ErrNoMessages
 	}
-	request, read := d.root, []string{"response", "choices", "request", "body", "contents"}
-	if d.keys["input"].Raw == messages.Raw {
-		read = append(read, "input", "output", "instructions")
+	read, reply := []string{"request", "body", "contents"}, d.reply()
+	if reply != nil {
+		read = append(read, "response", "choices", "output")
 	}
-	if d.keys.has("input_metadata") || d.keys.has("rollout_id") || d.keys.has("evaluation_result") {
+	if d.keys["input"].Raw == messages.Raw {
+		read = append(read, "input", "instructions")
+	}
+	if isEvalProtocol(d.keys) {
 		read = append(read, evalProtocolKeys...)
 	}
-	reply := d.reply()
-	if reply == nil {
-		read = read[2:]
-	}
-	rec, err := envelope(request, read...)
+	rec, err := envelope(d.root, read...)
 	if err != nil {
 		return err
 	}
@@ -184,7 +183,9 @@ func readChat(d *doc) error {
 		clearModels(t.messages[n:])
 	}
 	rec.Messages = t.messages
-	readEvalProtocol(d, d.addRecord(rec))
+	if it := d.addRecord(rec); isEvalProtocol(d.keys) {
+		readEvalProtocol(d.keys, it)
+	}
 	return nil
 }
 

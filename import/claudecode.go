@@ -26,14 +26,13 @@ func isClaudeCodeLine(d *doc) bool {
 	}
 }
 
-// gatherClaudeCode keeps each line of a reply as a message of its own. Merged,
-// a reply that was still being written would differ at the next import.
 func gatherClaudeCode(lines []*doc) []*item {
 	var (
 		t      transcript
 		first  object
 		others []*item
 		seen   = map[string]bool{}
+		reply  []string // the id of the API message that each of ours came from
 	)
 	for _, d := range lines {
 		k := d.keys
@@ -57,11 +56,15 @@ func gatherClaudeCode(lines []*doc) []*item {
 			attachment := fields(k["attachment"])
 			t.put(sessions.System, "attachment", join(" ", "["+attachment.text("type")+"]", flatten(attachment["prompt"])))
 		}
+		for id := text(k["message"].Get("id")); len(reply) < len(t.messages); {
+			reply = append(reply, id)
+		}
 	}
 	if first == nil {
 		return append(others, notice("the Claude Code log holds no messages"))
 	}
-	s := &sessions.Session{ID: claudeCodeID(first, lines[0].r.name, t.messages), Messages: t.messages}
+	s := &sessions.Session{ID: claudeCodeID(first, lines[0].r.name, t.messages)}
+	s.Messages = mergeReplies(t.messages, func(i int) bool { return reply[i] != "" && reply[i] == reply[i-1] })
 	liftModel(s)
 	if first["isSidechain"].Bool() {
 		s.Tags.Set("subagent_of", first.text("sessionId"))

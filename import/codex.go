@@ -58,7 +58,7 @@ func gatherCodex(lines []*doc) []*item {
 				others = append(others, &item{Found: Found{Line: d.line, Err: err}})
 			}
 		}
-		t.flush() // so that a later line never changes an earlier message
+		t.flush()
 		for i := before; i < len(t.messages); i++ {
 			switch m := &t.messages[i]; {
 			case m.Role == sessions.Assistant:
@@ -72,6 +72,7 @@ func gatherCodex(lines []*doc) []*item {
 		file := lines[0].r.name
 		s.ID = qualified(cmp.Or(s.ID, file), file, lines[0].keys.text("timestamp"), opening(s.Messages))
 	}
+	s.Messages = mergeReplies(s.Messages, func(i int) bool { return s.Messages[i].Model == s.Messages[i-1].Model })
 	liftModel(s)
 	return append([]*item{sessionItem(s, source(lines))}, others...)
 }

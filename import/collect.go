@@ -6,8 +6,12 @@ import (
 	"regexp"
 )
 
-// maxStrays is how many unknown values may open a file of records.
-const maxStrays = 1000
+const (
+	// maxStrays is how many unknown values may open a file of records.
+	maxStrays = 1000
+	// keptStrays of them keep their bytes, by which the file is described.
+	keptStrays = 8
+)
 
 // A collector sees a JSON file's items in order. It holds back complaints until
 // the file has proved to be one of ours, and gathers the lines of a log that is
@@ -27,12 +31,8 @@ func (c *collector) add(it *item) error {
 		return it.Err
 	}
 	if it.stray && !c.known {
-		if c.strays = append(c.strays, it); len(c.strays) > 1 {
-			it.Raw = it.Raw[:min(len(it.Raw), 4<<10):min(len(it.Raw), 4<<10)]
-			it.Raw = append([]byte(nil), it.Raw...) // let its chunk go
-			if it.doc != nil && len(it.doc.raw) > 64<<10 {
-				it.doc = nil
-			}
+		if c.strays = append(c.strays, it); len(c.strays) > keptStrays {
+			it.Raw, it.doc = nil, nil
 		}
 		if len(c.strays) > maxStrays {
 			return c.verdict()

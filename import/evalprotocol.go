@@ -14,11 +14,12 @@ var evalProtocolKeys = []string{
 	"eval_metadata", "ground_truth", "created_at", "pid",
 }
 
-func readEvalProtocol(d *doc, it *item) {
-	s, k := it.Session, d.keys
-	if !k.has("input_metadata") && !k.has("rollout_id") && !k.has("evaluation_result") {
-		return
-	}
+func isEvalProtocol(k object) bool {
+	return k.has("input_metadata") || k.has("rollout_id") || k.has("evaluation_result")
+}
+
+func readEvalProtocol(k object, it *item) {
+	s := it.Session
 	s.ID = cmp.Or(s.ID, k.text("rollout_id"), text(k["execution_metadata"].Get("rollout_id")))
 	s.Model = cmp.Or(s.Model, text(k["input_metadata"].Get("completion_params.model")))
 	s.Reference = cmp.Or(s.Reference, k.text("ground_truth"))

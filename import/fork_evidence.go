@@ -3,7 +3,6 @@ package importer
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"candor/sessions"
 )
@@ -53,7 +52,10 @@ type evidence struct {
 	questions map[string]bool // that were asked on forks
 	// perFork holds the tags, and perhaps the id, that differ among a trial's forks.
 	perFork map[string]bool
-	nameTag string // a loose name key that turned out to name the question
+	// unproven holds those that might, when no trial had two forks in view. They
+	// are kept, but don't pair.
+	unproven map[string]bool
+	nameTag  string // a loose name key that turned out to name the question
 }
 
 // learn looks for records that repeat the same messages and then part ways.
@@ -95,17 +97,28 @@ func (e *evidence) learn(window []*item, open bool) {
 	for name, shared := range votes {
 		e.perFork[name] = shared <= 0
 	}
-	if len(votes) == 0 { // no trial has two forks in view, so only trialKeys and order can pair them
-		for _, it := range proven {
-			for _, t := range factors(it.Session) {
-				e.perFork[t.Name] = t.Name == idFactor && it.idNamesFork()
-			}
-		}
+	if len(votes) == 0 {
+		e.unproven = varied(proven)
 	}
 	e.nameTag = namingTag(proven, e.perFork)
 }
 
-func (it *item) idNamesFork() bool { return strings.Contains(it.Session.ID, it.shape.name) }
+// varied returns the tags that seldom repeat, and so are no factors of a study.
+func varied(forks []*item) map[string]bool {
+	values := map[sessions.Tag]bool{}
+	for _, it := range forks {
+		for _, t := range it.Session.Tags {
+			values[t] = true
+		}
+	}
+	counts, names := map[string]int{}, map[string]bool{idFactor: true}
+	for t := range values {
+		if counts[t.Name]++; 2*counts[t.Name] > len(forks) {
+			names[t.Name] = true
+		}
+	}
+	return names
+}
 
 func factors(s *sessions.Session) []sessions.Tag {
 	return append(slices.Clip(s.Tags), sessions.Tag{Name: idFactor, Value: s.ID})

@@ -24,6 +24,7 @@ type joiner struct {
 	evidence
 
 	trials  map[uint64][]trial // by pairing key, in order
+	byID    map[string]trial   // kept only while it is unproven whether forks share an id
 	arrived map[slot]int
 	told    bool
 }
@@ -92,8 +93,10 @@ func (r *reader) isFork(it *item) bool {
 // place splits an item if it is a fork, and delivers it.
 func (r *reader) place(it *item) error {
 	if !r.isFork(it) {
-		if r.opts.Followups == followLastTurn && it.Session != nil && len(it.Session.Followups) == 0 && it.shape != nil {
-			if err := r.deliver(notice("sessions with only one exchange have no follow-up, and are kept whole")); err != nil {
+		if why := r.whyWhole(it.shape); why != "" {
+			told := notice("%s", why)
+			told.Line, told.Format = it.Line, it.Format
+			if err := r.deliver(told); err != nil {
 				return err
 			}
 		}
@@ -123,21 +126,37 @@ func (r *reader) place(it *item) error {
 	return r.deliver(it)
 }
 
+// whyWhole explains a record that the user would expect to be split.
+func (r *reader) whyWhole(sh *shape) string {
+	switch {
+	case sh == nil:
+	case r.opts.Followups == followLastTurn:
+		return "sessions with only one exchange have no follow-up, and are kept whole"
+	case sh.name != "":
+		return "some records name a follow-up, but none near them repeats their messages, so they are kept whole; --followups last-turn splits them"
+	}
+	return ""
+}
+
 // trialOf returns the trial of a fork with that name, or with none of a parent.
 func (r *reader) trialOf(it *item, prefix uint64, name string) trial {
 	j, s := &r.forks, it.Session
 	if j.trials == nil {
-		j.trials, j.arrived = map[uint64][]trial{}, map[slot]int{}
+		j.trials, j.byID, j.arrived = map[uint64][]trial{}, map[string]trial{}, map[slot]int{}
 	}
 	h := newHasher()
 	h.number(prefix)
 	var shared sessions.Tags
 	for _, t := range factors(s) {
-		if !j.perFork[t.Name] {
-			if h.add(t.Name, t.Value); t.Name != idFactor {
-				shared = append(shared, t)
-			}
+		if !j.perFork[t.Name] && !j.unproven[t.Name] {
+			h.add(t.Name, t.Value)
 		}
+		if !j.perFork[t.Name] && t.Name != idFactor {
+			shared = append(shared, t)
+		}
+	}
+	if t, ok := j.byID[s.ID]; ok && name != "" {
+		return t
 	}
 	at := slot{h.Sum64(), name}
 	n := j.arrived[at]
@@ -157,6 +176,9 @@ func (r *reader) trialOf(it *item, prefix uint64, name string) trial {
 	}
 	t := trial{s.ID, slices.Clone(s.Tags), name == ""}
 	j.trials[at.key] = append(j.trials[at.key], t)
+	if j.unproven != nil {
+		j.byID[t.id] = t
+	}
 	return t
 }
 

@@ -1,13 +1,13 @@
 package importer
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"sync"
-	"unicode/utf8"
 )
 
 const (
@@ -96,30 +96,29 @@ func nextBatch(s *splitter) (*batch, error) {
 // decode reads a piece, which is one value unless several share its line.
 func (r *reader) decode(p piece) []*item {
 	items := r.decodeValue(p)
-	if p.err != nil || len(items) != 1 || !items[0].stray || items[0].doc != nil {
+	if p.err != nil || !broken(items) {
 		return items
 	}
 	var several []*item
-	for rest := p.raw; len(rest) > 0 && r.ctx.Err() == nil; {
+	for rest := p.raw; len(rest) > 0 && !broken(several); rest = bytes.TrimLeft(rest, " \t\r,") {
 		n, err := valueEnd(rest)
 		if err != nil || rest[0] != '{' && rest[0] != '[' {
 			n = len(rest)
 		}
-		if n == len(p.raw) {
+		if n == len(p.raw) || r.ctx.Err() != nil {
 			return items
 		}
-		several = append(several, r.decodeValue(piece{raw: rest[:n:n], line: p.line})...)
-		for rest = trimStart(rest[n:]); len(rest) > 0 && rest[0] == ','; {
-			rest = trimStart(rest[1:])
+		if len(several) >= maxElements {
+			return []*item{{Found: Found{Line: p.line, Err: errTooWide}, stray: true}}
 		}
-		if last := len(several) - 1; last >= 0 && several[last].stray && several[last].doc == nil {
-			break // what follows a broken value is no more to be trusted
-		}
-	}
-	if len(several) == 0 || several[0].stray && several[0].doc == nil {
-		return items
+		several, rest = append(several, r.decodeValue(piece{raw: rest[:n:n], line: p.line})...), rest[n:]
 	}
 	return several
+}
+
+// broken reports whether the last item stands for something that is not JSON.
+func broken(items []*item) bool {
+	return len(items) > 0 && items[len(items)-1].stray && items[len(items)-1].doc == nil
 }
 
 func (r *reader) decodeValue(p piece) []*item {
@@ -160,8 +159,8 @@ func (d *doc) add(items ...*item) { d.items = append(d.items, items...) }
 
 func (d *doc) read() (err error) {
 	defer catch(&err)
-	if !utf8.Valid(d.raw) {
-		return errNotUTF8
+	if err := checkText(d.raw); err != nil {
+		return err
 	}
 	if d.r.opts.Map == nil && d.r.wants(candorFormat, openAIFormat) && d.readPlainRecord() {
 		return nil

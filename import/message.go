@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -24,7 +23,7 @@ type transcript struct {
 
 func isMessage(v value) bool {
 	o := fields(v)
-	return o.text("role") != "" && !o.has("messages") && !o.has("traj")
+	return o.text("role") != "" && !o.has("messages") && (o.has("content") || o.has("parts") || o.has("tool_calls"))
 }
 
 func decodeMessages(v value) ([]sessions.Message, error) {
@@ -169,52 +168,4 @@ func (t *transcript) call(c object) {
 
 func (t *transcript) result(callID, tool, text string, failed bool) {
 	t.results = append(t.results, sessions.Message{Role: sessions.ToolRole, CallID: callID, Name: tool, Text: text, IsError: failed})
-}
-
-// decodeTools takes a list of tool definitions, or an object of them by name.
-func decodeTools(v value) []sessions.Tool {
-	var tools []sessions.Tool
-	add := func(name string, v value) {
-		o := fields(v)
-		if o == nil && name == "" {
-			name = text(v)
-		}
-		kind := o.text("type")
-		if inner := o.first("function", "custom", "toolSpec"); inner.IsObject() {
-			o = fields(inner)
-		}
-		tools = append(tools, sessions.Tool{
-			Name:        cmp.Or(o.text("name"), name, kind),
-			Description: o.text("description", "doc"),
-			Parameters:  text(embedded(o.first("parameters", "input_schema", "inputSchema", "params"))),
-		})
-	}
-	each(v, add)
-	for _, tool := range list(v) {
-		group := list(fields(tool).first("functionDeclarations", "function_declarations"))
-		if group == nil {
-			group = []value{tool}
-		}
-		for _, tool := range group {
-			add("", tool)
-		}
-	}
-	return tools
-}
-
-// liftModel makes the first model that spoke the session's, and leaves a model
-// on only those messages where it differs.
-func liftModel(s *sessions.Session) {
-	for i := range s.Messages {
-		m := &s.Messages[i]
-		if s.Model = cmp.Or(s.Model, m.Model); m.Model == s.Model {
-			m.Model = ""
-		}
-	}
-}
-
-func clearModels(messages []sessions.Message) {
-	for i := range messages {
-		messages[i].Model = ""
-	}
 }

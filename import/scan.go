@@ -7,7 +7,6 @@ import (
 	"io"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-faster/jx"
 	"github.com/tidwall/gjson"
@@ -103,8 +102,8 @@ func mostlyJSONLines(head []byte) bool {
 
 // parse checks raw, and returns it ready to be walked.
 func parse(raw []byte) (value, error) {
-	if !utf8.Valid(raw) {
-		return value{}, errNotUTF8
+	if err := checkText(raw); err != nil {
+		return value{}, err
 	}
 	err := jx.DecodeBytes(raw).Validate()
 	if err != nil {

@@ -123,24 +123,22 @@ func (s *sheet) add(line int, cells []string) error {
 }
 
 // mayBeHeader lets a header be repeated, or changed, where sheets were pasted
-// together, and is quick to pass over a row of data.
+// together.
 func (s *sheet) mayBeHeader(cells []string) bool {
 	if s.layout == nil {
 		return true
 	}
-	known := 0
-	for _, cell := range cells {
-		if len(cell) < 20 && slices.ContainsFunc([]string{"session", "id", "session_id", "session id"}, func(name string) bool {
-			return strings.EqualFold(trim(cell), name)
-		}) {
-			known++
-		}
+	key := s.layout.at[colSession]
+	if s.layout.scout != nil {
+		key = s.layout.at[colID]
 	}
-	key := s.layout.row(cells)
-	if kind := columnKind(key[colSession]); kind == colSession || s.layout.scout != nil && columnKind(key[colID]) == colID {
+	if kind := columnKind(cellAt(cells, key-1)); kind == colSession || kind == colID {
 		return true
 	}
-	return known > 0 && slices.ContainsFunc(cells, func(cell string) bool { return columnKind(cell) == colLabel })
+	heads := func(kind column) bool {
+		return slices.ContainsFunc(cells, func(cell string) bool { return columnKind(cell) == kind })
+	}
+	return heads(colSession) && heads(colLabel)
 }
 
 func (s *sheet) setLayout(line int, l *layout) error {

@@ -65,9 +65,21 @@ func plain(name string) string {
 	}, name)
 }
 
+var columnsByName = func() map[string]column {
+	byName := map[string]column{}
+	for kind, names := range columnNames {
+		for _, name := range names {
+			byName[name] = column(kind)
+		}
+	}
+	return byName
+}()
+
 func columnKind(heading string) column {
-	name := plain(heading)
-	return column(max(0, slices.IndexFunc(columnNames[:], func(names []string) bool { return slices.Contains(names, name) })))
+	if len(heading) > 40 {
+		return colOther
+	}
+	return columnsByName[plain(heading)]
 }
 
 // trim also drops the invisible characters that come with pasted text.
