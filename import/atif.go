@@ -41,7 +41,7 @@ func readATIF(d *doc) error {
 }
 
 func (t *transcript) addATIFStep(step object, model string) error {
-	head := sessions.Message{Role: step.text("source")}
+	head := sessions.Message{Role: step.keyword("source")}
 	if head.Role == "" {
 		return errors.New(`it has no "source"`)
 	}

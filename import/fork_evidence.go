@@ -130,7 +130,8 @@ func vote(votes map[string]int, forks, parents []*item) {
 	asked, shared := map[sessions.Tag]string{}, map[sessions.Tag]bool{}
 	for _, it := range parents {
 		for _, t := range factors(it.Session) {
-			shared[t], votes[t.Name] = true, votes[t.Name] // a tag of parents alone can't pair
+			shared[t] = true
+			votes[t.Name] += 0 // so that a tag of parents alone is known, and doesn't pair
 		}
 	}
 	for _, it := range forks {

@@ -83,7 +83,7 @@ tool/submit#c timeout: slow !`, "user 6x8"}, "one/ match=C\none/ parts.pass-at-1
 
 const failedSubmission = "assistant ->submit#c {\"n\":42}\ntool/submit#c closed !\nassistant Sorry."
 
-func formatOfFixture(file string) string { return file[:strings.Index(file, ".")] }
+func formatOfFixture(file string) string { return strings.Split(file, ".")[0] }
 
 func TestEachFormat(t *testing.T) {
 	for _, want := range fixtures {

@@ -76,7 +76,7 @@ func (r *reader) streamInspectLog(s *splitter) error {
 		}
 		if name == "eval" || name == "status" || name == "error" {
 			if header[name], err = parse(p.raw); err != nil {
-				return fmt.Errorf("line %d: %w", p.line, err)
+				return fmt.Errorf("line %d: %w", lineOf(err, p.line), err)
 			}
 		}
 	}
@@ -98,7 +98,7 @@ func (r *reader) streamSamples(s *splitter, eval object) (int, error) {
 		if err == nil {
 			it = r.inspectItem(eval, newInspectSample(p.raw, v))
 		}
-		it.Line = p.line
+		it.Line = lineOf(err, p.line)
 		if err := r.sendAs(inspectJSONFormat, it); err != nil {
 			return n, err
 		}

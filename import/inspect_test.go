@@ -80,7 +80,7 @@ func TestInspectSample(t *testing.T) {
 
 func TestAnInspectLogThatIsCutOffKeepsItsFinishedSamples(t *testing.T) {
 	log := fixture(t, "inspect-json.json")
-	r := read("log.json", []byte(log[:strings.Index(log, "no sandbox")]), Options{})
+	r := read("log.json", []byte(strings.Split(log, "no sandbox")[0]), Options{})
 	equal(t, "sessions", len(r.sessions), 1)
 	equal(t, "cut off", errors.Is(r.err, errCutOff), true)
 }

@@ -138,7 +138,7 @@ func (r *reader) decodeValue(p piece) []*item {
 		d.items = append(d.items, it)
 	}
 	for _, it := range d.items {
-		it.Line, it.Format = p.line, d.format
+		it.Line, it.Format = lineOf(it.Err, p.line), d.format
 		r.prepare(it)
 	}
 	return d.items

@@ -57,7 +57,7 @@ followups: {name: direct, question: {fixed: "You?"}, answer: then, labels: marks
 func TestMistakesInAMap(t *testing.T) {
 	yaml, log := fixture(t, "home-grown.yaml"), []byte(fixture(t, "home-grown.jsonl"))
 	for _, c := range []struct{ old, new, want string }{
-		{"model:", "modle:", `line 2: a map has no key "modle"`},
+		{"model:", "engine:", `line 2: a map has no key "engine"`},
 		{"  answer", "\tanswer", "not tabs"},
 		{"tags: [variant]", "id: x", "line 4: id is given twice"},
 		{"run.llm", "run.lm", `"run.lm" matches nothing in this file (map.yaml, line 2)`},

@@ -26,7 +26,7 @@ func (t *transcript) content(v value) {
 
 func (t *transcript) part(v value) {
 	p := fields(v)
-	switch kind := p.text("type"); {
+	switch kind := p.keyword("type"); {
 	case kind == "":
 		t.untypedPart(v, p)
 	case kind == "text" && len(list(p["citations"])) > 0, kind == "text" && t.cited:
@@ -54,7 +54,7 @@ func (t *transcript) part(v value) {
 	case strings.HasPrefix(kind, "tool-approval-"):
 		t.approval(kind, p)
 	case kind == "dynamic-tool", strings.HasPrefix(kind, "tool-") && p.has("toolCallId"):
-		t.invocation(p, strings.TrimPrefix(kind, "tool-"))
+		t.invocation(p, strings.TrimPrefix(p.text("type"), "tool-"))
 	default:
 		t.say(shown(v, p))
 	}
@@ -165,7 +165,7 @@ func flatten(v value) string {
 
 // shown is a part's text or placeholder. A part of an unknown type is shown as JSON.
 func shown(v value, p object) string {
-	kind := p.text("type")
+	kind := p.keyword("type")
 	media := cmp.Or(p.text("mediaType", "mimeType", "mime_type", "modality"), kind)
 	switch kind {
 	case "text", "input_text", "output_text", "summary_text", "reasoning_text", "refusal":

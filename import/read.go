@@ -151,7 +151,7 @@ func (r *reader) readText(in io.Reader) error {
 		return r.readCSV(s.rest(), dialect)
 	}
 	switch {
-	case mostlyJSONLines(head):
+	case mostlyJSONLines(head), preamble.Match(start):
 		return r.readJSON(s)
 	case bytes.IndexByte(head, 0) >= 0:
 		return r.unreadable("it is binary, or text that is not UTF-8")

@@ -98,6 +98,14 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 	}
 }
 
+func TestASyntaxErrorNamesItsOwnLine(t *testing.T) {
+	r := read("log", []byte("{\n \"messages\": [],\n}\n"), Options{})
+	contains(t, r.err, "line 3: not valid JSON: invalid character '}'")
+	r = read("log", []byte("// from the wiki\n{\n \"messages\": []\n}\n"), Options{})
+	contains(t, r.problems, "[1: not valid JSON")
+	equal(t, "sessions below a comment", len(r.sessions), 1)
+}
+
 func TestABadLabelKeepsItsSession(t *testing.T) {
 	r := read("log", []byte(`{"messages":[],"labels":[{"rater":"a","kind":"robot","value":"x"},{"rater":"b","value":"y"}]}`), Options{})
 	equal(t, "sessions", len(r.sessions), 1)

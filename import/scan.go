@@ -2,8 +2,8 @@ package importer
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -81,7 +81,9 @@ func trimStart(b []byte) []byte { return bytes.TrimLeft(b, " \t\r\n") }
 
 var (
 	jsonStart = regexp.MustCompile(`^(\{|\[\s*([\[\]{]|$))`)
-	jsonLine  = regexp.MustCompile(`^\s*\[?\s*\{\s*"`)
+	// A comment or a Markdown fence that was pasted along with the JSON.
+	preamble = regexp.MustCompile(`^(\x60{3}|//|/\*|#).*\n\s*[\[{]\s*["{]`)
+	jsonLine = regexp.MustCompile(`^\s*\[?\s*\{\s*"`)
 )
 
 func startsJSON(b []byte) bool { return jsonStart.Match(b) }
@@ -120,10 +122,29 @@ func parse(raw []byte) (value, error) {
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
 		return value{}, errCutOff
 	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
+	// encoding/json words it better, and says where.
+	var syntax *json.SyntaxError
+	if !errors.As(json.Unmarshal(raw, new(json.RawMessage)), &syntax) {
+		return value{}, errors.New("not valid JSON")
 	}
-	return value{}, fmt.Errorf("not valid JSON: %w", err)
+	return value{}, &syntaxError{syntax.Error(), bytes.Count(raw[:max(syntax.Offset-1, 0)], []byte{'\n'})}
+}
+
+// A syntaxError lies some lines below the start of its value.
+type syntaxError struct {
+	cause string
+	below int
+}
+
+func (e *syntaxError) Error() string { return "not valid JSON: " + e.cause }
+
+// lineOf returns the line of an error in the value that starts on line start.
+func lineOf(err error, start int) int {
+	var syntax *syntaxError
+	if errors.As(err, &syntax) {
+		return start + syntax.below
+	}
+	return start
 }
 
 // embedded returns the object or list that a string holds as JSON. Any other

@@ -13,7 +13,7 @@ func scoutColumns(l *layout, waived bool) []int {
 	var columns []int
 	foreign := 0
 	for i, heading := range l.headings {
-		switch name := strings.ToLower(heading); {
+		switch name := scoutName(heading); {
 		case name == "target", strings.HasPrefix(name, "target_"), strings.HasPrefix(name, "label_"):
 			columns = append(columns, i)
 		case name == "input", name == "question":
@@ -28,11 +28,15 @@ func scoutColumns(l *layout, waived bool) []int {
 	return columns
 }
 
+func scoutName(heading string) string {
+	return strings.Join(strings.Fields(strings.ToLower(heading)), "_")
+}
+
 func scoutRow(l *layout, cells []string) *item {
 	it := &item{Found: Found{Sheet: true}}
 	c := l.row(cells)
 	for _, i := range l.scout {
-		name, label := strings.ToLower(l.headings[i]), trim(cellAt(cells, i))
+		name, label := scoutName(l.headings[i]), trim(cellAt(cells, i))
 		if label == "" {
 			continue
 		}

@@ -36,6 +36,11 @@ func sheetBool(cell string) (value, ok bool) {
 	return value, value || slices.Contains(falseWords, word)
 }
 
+var clocks = []string{
+	"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", " 15:04Z07:00", " 15:04:05Z07:00", " 15:04:05Z0700", " 15:04:05Z07",
+	" 15:04:05 -0700", " 15:04:05 UTC",
+}
+
 var numericDate = regexp.MustCompile(`^(\d{1,4})([-/.])(\d{1,2})[-/.](\d{1,4})(?:[T, ]+(.*))?$`)
 
 // sheetTime reads a time as spreadsheets write them. It fails on one whose day
@@ -66,7 +71,7 @@ func sheetTime(cell string) (time.Time, bool) {
 	}
 	cell = strings.ReplaceAll(cell, "\u202f", " ")
 	for _, date := range dates {
-		for _, clock := range [...]string{"", " 15:04", " 15:04:05", " 3:04 PM", " 3:04:05 PM", " 15:04:05Z07:00", " 15:04:05 -0700", " 15:04:05 UTC"} {
+		for _, clock := range clocks {
 			if t, err := time.Parse(date+clock, cell); err == nil {
 				return t.UTC(), true
 			}

@@ -42,7 +42,7 @@ func TestTimesAreNeverGuessed(t *testing.T) {
 	for cell, want := range map[string]string{
 		"3/31/2026 2:05 PM": "2026-03-31 14:05", "31/3/2026 14:05:00": "2026-03-31 14:05", "2026/03/04": "2026-03-04 00:00",
 		"04.03.2026": "2026-03-04 00:00", "46112.5": "2026-03-31 12:00", "31-Mar-26": "2026-03-31 00:00",
-		"03/04/2026": "", "26-03-04": "", "Tuesday": "",
+		"2026-03-31T16:05:00+0200": "2026-03-31 14:05", "03/04/2026": "", "26-03-04": "", "Tuesday": "",
 	} {
 		r := readClean(t, "sheet", "session,label,time\na,deny,"+cell+"\nb,deny,"+cell, Options{})
 		if got := r.labels[0].Time; want == "" {

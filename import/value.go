@@ -45,6 +45,9 @@ func (o object) first(keys ...string) value {
 
 func (o object) text(keys ...string) string { return text(o.first(keys...)) }
 
+// keyword is text in which letter case and stray spaces mean nothing.
+func (o object) keyword(key string) string { return strings.ToLower(strings.TrimSpace(o.text(key))) }
+
 // text gives a scalar as text, and an object or a list as compact JSON.
 func text(v value) string {
 	switch v.Type {

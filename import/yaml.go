@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -21,6 +22,10 @@ func parseYAML(data []byte) (root *yaml.Node, err error) {
 		switch {
 		case strings.Contains(cause, "UTF-8"):
 			return nil, errNotUTF8
+		case bytes.HasPrefix(bytes.TrimSpace(data), []byte("```")):
+			cause = "line 1: remove the Markdown fence (```) from around the text"
+		case bytes.ContainsRune(data, '\u00a0'):
+			cause += "; the file has no-break spaces, which YAML doesn't take for spaces"
 		case strings.Contains(cause, "cannot start any token"), strings.Contains(cause, "tab character"):
 			cause += "; indent with spaces, not tabs, and put quotes around a value that starts with @ or %"
 		case strings.Contains(cause, "mapping values are not allowed"):

@@ -191,7 +191,7 @@ func (r *Record) readFollowup(d *jx.Decoder) error {
 	for i := range r.Labels[firstLabel:] {
 		r.Labels[firstLabel+i].Question = f.Name
 	}
-	r.Followups = append(r.Followups, f)
+	r.Followups = grown(r.Followups, f)
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 	"unsafe"
 
 	"github.com/go-faster/jx"
@@ -86,8 +87,7 @@ func scalar(d *jx.Decoder, what string) (string, error) {
 func anyText(d *jx.Decoder) (string, error) {
 	switch d.Next() {
 	case jx.String:
-		s, err := d.Str()
-		return s, syntax(err)
+		return str(d)
 	case jx.Null:
 		return "", syntax(d.Null())
 	case jx.Number:
@@ -99,6 +99,26 @@ func anyText(d *jx.Decoder) (string, error) {
 		return "", syntax(err)
 	}
 	return compact(raw), nil
+}
+
+var scratch = sync.Pool{New: func() any { return new([8 << 10]byte) }}
+
+// str is d.Str with room to unescape in. Left to itself, jx grows a new buffer
+// several times for each string that has an escape.
+func str(d *jx.Decoder) (string, error) {
+	buf := scratch.Get().(*[8 << 10]byte)
+	b, err := d.StrAppend(buf[:0])
+	s := string(b)
+	scratch.Put(buf)
+	return s, syntax(err)
+}
+
+// grown appends to a list that starts with room for a typical record's.
+func grown[T any](list []T, item T) []T {
+	if list == nil {
+		list = make([]T, 0, 4)
+	}
+	return append(list, item)
 }
 
 func compact(raw []byte) string {

@@ -22,7 +22,7 @@ func (r *Record) readLabels(d *jx.Decoder) error {
 		if bad != nil {
 			r.BadLabels = append(r.BadLabels, bad)
 		} else {
-			r.Labels = append(r.Labels, e)
+			r.Labels = grown(r.Labels, e)
 		}
 		return err
 	})

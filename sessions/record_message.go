@@ -67,7 +67,7 @@ func (r *Record) readMessage(d *jx.Decoder) error {
 	if err != nil {
 		return fmt.Errorf("message %d: %w", len(r.Messages)+1, err)
 	}
-	r.Messages = append(r.Messages, m)
+	r.Messages = grown(r.Messages, m)
 	return nil
 }
 
