@@ -31,16 +31,17 @@ func gatherClaudeCode(lines []*doc) []*item {
 		t      transcript
 		first  object
 		others []*item
-		seen   = map[string]bool{}
+		seen   = map[[2]string]bool{}
 		reply  []string // the id of the API message that each of ours came from
 	)
 	for _, d := range lines {
-		k := d.keys
-		if uuid := k.text("uuid"); seen[uuid] && uuid != "" { // a resumed session replays lines
+		k := fields(d.root)
+		key := [2]string{k.text("uuid"), k["message"].Get("content").Raw}
+		if seen[key] && key[0] != "" { // a resumed session replays lines
 			continue
 		}
-		seen[k.text("uuid")] = true
-		switch k.text("type") {
+		seen[key] = true
+		switch k.keyword("type") {
 		case "user", "assistant":
 			if first == nil {
 				first = k

@@ -28,9 +28,10 @@ func gatherCodex(lines []*doc) []*item {
 		s      = &sessions.Session{}
 	)
 	for _, d := range lines {
-		kind, payload := d.keys.text("type"), fields(d.keys["payload"])
+		k := fields(d.root)
+		kind, payload := k.keyword("type"), fields(k["payload"])
 		if payload == nil {
-			if kind, payload = "response_item", d.keys; d.keys.has("instructions") {
+			if kind, payload = "response_item", k; k.has("instructions") {
 				kind = "session_meta"
 			}
 		}
@@ -70,7 +71,7 @@ func gatherCodex(lines []*doc) []*item {
 	}
 	if s.ID, s.Messages = meta.text("id"), t.messages; !uuidPattern.MatchString(s.ID) {
 		file := lines[0].r.name
-		s.ID = qualified(cmp.Or(s.ID, file), file, lines[0].keys.text("timestamp"), opening(s.Messages))
+		s.ID = qualified(cmp.Or(s.ID, file), file, text(lines[0].root.Get("timestamp")), opening(s.Messages))
 	}
 	s.Messages = mergeReplies(s.Messages, func(i int) bool { return s.Messages[i].Model == s.Messages[i-1].Model })
 	liftModel(s)
@@ -78,7 +79,7 @@ func gatherCodex(lines []*doc) []*item {
 }
 
 func (t *transcript) addCodexItem(payload object) error {
-	switch kind := payload.text("type"); {
+	switch kind := payload.keyword("type"); {
 	case kind == "message":
 		return t.add(payload)
 	case kind == "", kind == "ghost_snapshot", t.addResponseItem(payload):

@@ -59,6 +59,7 @@ func (c *collector) add(it *item) error {
 		if c.logSize += len(it.doc.raw); c.logSize > maxRecord {
 			return errTooBig
 		}
+		it.doc.keys, it.doc.items = nil, nil // they weigh more than a short line does
 		c.lines = append(c.lines, it.doc)
 		return nil
 	}

@@ -20,6 +20,7 @@ func isEvalProtocol(k object) bool {
 
 func readEvalProtocol(k object, it *item) {
 	s := it.Session
+	it.joins = false // rollouts of one prompt are separate trials, however alike they begin
 	s.ID = cmp.Or(s.ID, k.text("rollout_id"), text(k["execution_metadata"].Get("rollout_id")))
 	s.Model = cmp.Or(s.Model, text(k["input_metadata"].Get("completion_params.model")))
 	s.Reference = cmp.Or(s.Reference, k.text("ground_truth"))

@@ -26,7 +26,7 @@ func gatherOTel(lines []*doc) []*item {
 	var order []string
 	traces, firstLine := map[string][]*span{}, map[string]int{}
 	for _, d := range lines {
-		for _, v := range spanValues(d.root, d.keys) {
+		for _, v := range spanValues(d.root, fields(d.root)) {
 			s := decodeSpan(v)
 			if traces[s.trace] == nil {
 				order, firstLine[s.trace] = append(order, s.trace), d.line

@@ -65,7 +65,7 @@ func (c *conversation) addToolSpan(s *span) {
 	a := s.attributes
 	call := sessions.Call{
 		ID:        a.text("gen_ai.tool.call.id", "ai.toolCall.id"),
-		Name:      a.text("gen_ai.tool.name", "ai.toolCall.name"),
+		Name:      cmp.Or(a.text("gen_ai.tool.name", "ai.toolCall.name"), strings.TrimPrefix(s.name, "execute_tool ")),
 		Arguments: a.text("gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "tool_arguments"),
 	}
 	if len(c.waiting[call.Name]) == 0 && (call.ID == "" || !c.ids[sessions.Assistant+call.ID]) {

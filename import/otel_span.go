@@ -16,6 +16,7 @@ import (
 // A span is the same whichever container it came in.
 type span struct {
 	trace, id, parent string
+	name              string
 	start, end        int64
 	attributes        object
 	events            []value
@@ -58,6 +59,7 @@ func decodeSpan(v value) *span {
 		end:        instant(k.first("endTimeUnixNano", "end_time_unix_nano", "end_time")),
 		attributes: attributes(k.first("attributes", "tags")),
 		events:     list(k.first("events", "logs")),
+		name:       k.text("name", "operationName"),
 		raw:        v.Raw,
 	}
 	s.end = max(s.end, s.start+k["duration"].Int())

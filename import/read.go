@@ -153,11 +153,13 @@ func (r *reader) readText(in io.Reader) error {
 	switch {
 	case mostlyJSONLines(head), preamble.Match(start):
 		return r.readJSON(s)
+	case s.failure() != nil:
+		return s.failure()
 	case bytes.IndexByte(head, 0) >= 0:
 		return r.unreadable("it is binary, or text that is not UTF-8")
 	case r.opts.From == labelsFormat || r.opts.From == scoutFormat:
 		return errors.New(noHeader)
-	case r.opts.From != "" || hasExtension(r.file.Name, ".jsonl", ".ndjson"):
+	case r.opts.From != "" || hasExtension(uncompressed(r.file.Name), ".jsonl", ".ndjson"):
 		return r.readJSON(s)
 	}
 	return r.unreadable("it is not JSON, and " + noHeader)
@@ -168,7 +170,7 @@ func unrecognised(cause string) error { return fmt.Errorf("%w: %s", ErrUnrecogni
 // unreadable is unrecognised, unless the file's name says that it was a log:
 // then it is damaged, and must not be passed over.
 func (r *reader) unreadable(cause string) error {
-	if hasExtension(r.file.Name, ".eval", ".jsonl", ".ndjson", ".traj") {
+	if hasExtension(uncompressed(r.file.Name), ".eval", ".jsonl", ".ndjson", ".traj") {
 		return errors.New("the file is damaged: " + cause)
 	}
 	return unrecognised(cause)
@@ -176,9 +178,16 @@ func (r *reader) unreadable(cause string) error {
 
 // stem is the part of a file's name that survives compressing or reshaping it.
 func stem(path string) string {
-	name := filepath.Base(path)
-	for hasExtension(name, ".gz", ".zst", ".json", ".jsonl", ".ndjson", ".traj") && name != filepath.Ext(name) {
+	name := uncompressed(filepath.Base(path))
+	for hasExtension(name, ".json", ".jsonl", ".ndjson", ".traj") && name != filepath.Ext(name) {
 		name = strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	return name
+}
+
+func uncompressed(name string) string {
+	if hasExtension(name, ".gz", ".zst") {
+		return strings.TrimSuffix(name, filepath.Ext(name))
 	}
 	return name
 }

@@ -11,7 +11,7 @@ import (
 // addResponseItem decodes an item of OpenAI's Responses API that has no role,
 // and reports whether it was one. Items of one reply gather in one message.
 func (t *transcript) addResponseItem(m object) bool {
-	kind := m.text("type")
+	kind := m.keyword("type")
 	isOutput := strings.HasSuffix(kind, "_call_output") || kind == "tool_search_output"
 	if !isOutput && kind != "reasoning" && !strings.HasSuffix(kind, "_call") {
 		return false

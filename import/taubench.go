@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"strconv"
 
 	"candor/sessions"
 )
@@ -25,7 +24,11 @@ func readTauBench(d *doc) (err error) {
 	s.Tags.Set(sessions.TagSample, k.text("task_id"))
 	s.Tags.Set(sessions.TagEpoch, k.text("trial"))
 	// Every file counts tasks and trials from 0. A run is written once, whole.
-	s.ID = qualified(join(".", "tau", k.text("task_id"), k.text("trial")), strconv.FormatUint(contentHash(s), 16))
+	said := []string{d.r.name, s.Error}
+	for _, m := range s.Messages {
+		said = append(said, m.CallID, m.Text)
+	}
+	s.ID = qualified(join(".", "tau", k.text("task_id"), k.text("trial")), said...)
 	it := sessionItem(s, d.raw)
 	if k.has("reward") {
 		it.score("reward", k["reward"], "")
