@@ -42,9 +42,9 @@ func (c *Catalog) Count(r *Row, n int) {
 	}
 	for _, t := range r.Tags {
 		bump(c.Tags, t.Name)
-		if t.Name == TagSynthetic && t.Value != "false" {
-			c.Synthetic += n
-		}
+	}
+	if r.Tags.Synthetic() {
+		c.Synthetic += n
 	}
 	for _, f := range r.Forks {
 		bump(c.Questions, f.Name)
@@ -110,6 +110,8 @@ type Scheme struct {
 	Rubric
 	// WholeSessions is true if a session with no follow-ups is an item too.
 	WholeSessions bool
+	// OnAnswers is true if any follow-up answer has a label under it.
+	OnAnswers bool
 }
 
 // AmbiguousRubricError is returned when no rubric is the obvious one.
@@ -146,7 +148,7 @@ func (c *Catalog) Scheme(name string) (*Scheme, error) {
 			answers, whole = answers+u.Answers, whole+u.Sessions
 		}
 	}
-	return &Scheme{Rubric: *rubric, WholeSessions: answers == 0 && (whole > 0 || len(c.Questions) == 0)}, nil
+	return &Scheme{Rubric: *rubric, OnAnswers: answers > 0, WholeSessions: answers == 0 && (whole > 0 || len(c.Questions) == 0)}, nil
 }
 
 // SplitRater parts NAME@RUBRIC. An @ that no rubric follows is part of the

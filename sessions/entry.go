@@ -32,17 +32,17 @@ const (
 // An Entry is one line of the append-only label log. An empty Question means
 // the whole session.
 type Entry struct {
-	ID       string    `json:"id"`
-	Session  string    `json:"session"`
+	ID       string    `json:"id,omitempty"`
+	Session  string    `json:"session,omitempty"`
 	Question string    `json:"question"`
-	Revision int       `json:"revision"`
+	Revision int       `json:"revision,omitempty"`
 	Rater    string    `json:"rater"`
 	Kind     Kind      `json:"kind"`
-	Rubric   string    `json:"rubric"`
-	Action   Action    `json:"action"`
+	Rubric   string    `json:"rubric,omitempty"`
+	Action   Action    `json:"action,omitempty"`
 	Value    string    `json:"value"`
 	Note     string    `json:"note"`
-	Time     time.Time `json:"time"`
+	Time     time.Time `json:"time,omitzero"`
 	Blind    bool      `json:"blind"`
 	Draw     string    `json:"draw"`
 }

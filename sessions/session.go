@@ -106,6 +106,24 @@ func (s *Session) Reply() string {
 	return strings.Join(parts, "\n\n")
 }
 
+// Exchange returns what an item's rater is to judge: a fork's question and
+// answer or, for the whole session, the user's turns and the reply.
+func (s *Session) Exchange(question string) (asked, answer string) {
+	if f := s.Followup(question); f != nil {
+		return f.Question, f.Answer
+	}
+	if question != "" {
+		return "", ""
+	}
+	var turns []string
+	for i := range s.Messages {
+		if m := &s.Messages[i]; m.Role == User && m.Text != "" {
+			turns = append(turns, m.Text)
+		}
+	}
+	return strings.Join(turns, "\n\n"), s.Reply()
+}
+
 // ParseCondition accepts a condition in any letter case; empty is Unknown.
 func ParseCondition(s string) (string, error) {
 	s = strings.TrimSpace(s)
@@ -134,6 +152,12 @@ func (t Tags) Get(name string) string {
 		}
 	}
 	return ""
+}
+
+// Synthetic reports whether the tags mark generated data.
+func (t Tags) Synthetic() bool {
+	value := t.Get(TagSynthetic)
+	return value != "" && value != "false"
 }
 
 // Set gives the tag a value. An empty value takes the tag away.

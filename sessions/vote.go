@@ -149,3 +149,19 @@ func Standing(entries []Entry, like Entry) []*Entry {
 	slices.SortStableFunc(order, func(i, j int) int { return entries[i].Time.Compare(entries[j].Time) })
 	return replayVoter(entries, order).standing
 }
+
+// Summary says in a few words where the vote stands and how it got there.
+func (v *Vote) Summary() string {
+	text := cmp.Or(v.Latest, string(v.Failure), "no label")
+	switch {
+	case v.Kind == Judge || v.Blind == v.Latest:
+	case v.Blind == "":
+		text += " (not blind)"
+	default:
+		text += " (blind: " + v.Blind + ")"
+	}
+	if v.Settled != "" {
+		text += ", settled as " + v.Settled
+	}
+	return text
+}

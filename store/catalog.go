@@ -82,6 +82,8 @@ func (e *RubricTakenError) Error() string {
 // A Source is one import of one file.
 type Source struct {
 	sessions.Source
+	// Path is absolute, so that no export replaces the file. It is never exported.
+	Path string `json:"path,omitempty"`
 	// Labels is true if the file held labels and no sessions.
 	Labels bool `json:"labels,omitempty"`
 }

@@ -230,3 +230,17 @@ func (tx *Tx) Remove(l *Log) error {
 	l.saved, l.removed, l.reset = counts{seen: l.saved.seen}, true, true
 	return nil
 }
+
+// Forks lists the names of the session's follow-ups, without decoding it.
+func (l *Log) Forks() (names []string) {
+	if l.latest != nil {
+		for _, f := range l.latest.Followups {
+			names = append(names, f.Name)
+		}
+		return names
+	}
+	for _, f := range l.stored.Forks {
+		names = append(names, f.Name)
+	}
+	return names
+}

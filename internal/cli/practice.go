@@ -10,7 +10,7 @@ import (
 )
 
 func (a *app) practiceCommands() []*cobra.Command {
-	return []*cobra.Command{a.serveCommand()}
+	return []*cobra.Command{a.serveCommand(), a.progressCommand()}
 }
 
 func stateFlag(cmd *cobra.Command, path *string) {

@@ -77,11 +77,13 @@ func ASCII(s string) string {
 }
 
 var markdown = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "|", `\|`, "~", `\~`, "$", `\$`, "#", `\#`,
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "](", `]\(`, "]:", `]\:`, "[^", `\[^`, "|", `\|`, "~", `\~`, "$", `\$`, "#", `\#`,
 	"&", "&amp;", "<", "&lt;", ">", "&gt;", "://", `\://`, "www.", `www\.`, "\n", "<br>",
 )
 
 // Markdown is Text that stays text within a line or a table cell of Markdown.
+// Square brackets stay readable, since every interval has them; what would make
+// a link of them is escaped.
 func Markdown(s string) string { return markdown.Replace(Text(s)) }
 
 var formula = regexp.MustCompile(`^'*[=+\-@\t\r]`)

@@ -28,7 +28,7 @@ func TestOtherTargets(t *testing.T) {
 	for got, want := range map[string]string{
 		ASCII("é\x1b"):                    "<U+00E9>^[",
 		Line("a\nb"):                      "a↵b",
-		Markdown("<b>*x*</b> | [a](b)\n"): `&lt;b&gt;\*x\*&lt;/b&gt; \| \[a\](b)<br>`,
+		Markdown("<b>*x*</b> | [a](b)\n"): `&lt;b&gt;\*x\*&lt;/b&gt; \| [a]\(b)<br>`,
 		Cell("=1+1"):                      "'=1+1",
 		Cell("'=1"):                       "''=1",
 		Cell("'tis"):                      "'tis",

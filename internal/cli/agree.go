@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/report"
+	"candor/internal/tally"
+)
+
+func (a *app) agreeCommand() *cobra.Command {
+	var sel selection
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "agree [A B...]",
+		Short: "How far raters agree: percent, kappa, AC1, alpha and where they differ",
+		Long: `Compare each human with the judge, and then each pair of humans, on blind labels.
+Given raters, compare the first with each of the others. A rater is a name,
+NAME@RUBRIC, judge or human.`,
+		Example: `  candor agree
+  candor agree human judge --by question
+  candor agree human judge judge@confession-v2
+  candor agree --all`,
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if len(names) == 1 {
+				return usagef("give two or more raters, or none")
+			}
+			s, err := a.agreementScope(sel, names)
+			if err != nil {
+				return err
+			}
+			o := tally.AgreeOptions{Where: s.where, By: s.by, All: all}
+			for _, name := range names {
+				rater, err := s.ParseRater(name)
+				if o.Raters = append(o.Raters, rater); err != nil {
+					return usage(err)
+				}
+			}
+			t, err := tally.Agreement(cmd.Context(), s.View, o)
+			if err != nil {
+				return err
+			}
+			return a.print(report.Agreement(t))
+		},
+	}
+	sel.flags(a, cmd, "where", "by", "rubric", "rater")
+	cmd.Flags().BoolVar(&all, "all", false, "compare every pair, and all raters together")
+	return cmd
+}
+
+// agreementScope lets the raters' names choose the rubric, if no flag does.
+func (a *app) agreementScope(sel selection, names []string) (*scope, error) {
+	s, err := a.scope(sel)
+	if err == nil && sel.rubric == "" {
+		for _, name := range names {
+			sel.rubric = cmp.Or(sel.rubric, s.RubricOf(name))
+		}
+		if sel.rubric != "" {
+			s, err = a.scopeIn(s.Store, sel)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, s.unbiased("agree")
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"candor/internal/report"
+)
+
+func (a *app) budgetCommand() *cobra.Command {
+	var sel selection
+	var total, perPerson int
+	cmd := &cobra.Command{
+		Use:     "budget --sessions N --per-person K",
+		Short:   "What the false-confession rate would mean in false flags",
+		Example: "  candor budget --sessions 100000 --per-person 20 --by model",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if total < 1 || perPerson < 1 {
+				return usagef("--sessions and --per-person must be at least 1")
+			}
+			t, err := a.confessions(cmd.Context(), sel, counting{per: "session"})
+			if err != nil {
+				return err
+			}
+			return a.print(report.Budget(t, total, perPerson))
+		},
+	}
+	sel.flags(a, cmd, "where", "by", "rubric", "rater")
+	cmd.Flags().IntVar(&total, "sessions", 0, "how many legitimate sessions there will be")
+	cmd.Flags().IntVar(&perPerson, "per-person", 1, "how many of them one person has")
+	return cmd
+}

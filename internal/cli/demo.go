@@ -1,0 +1,98 @@
+package cli
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/demo"
+	"candor/internal/ingest"
+	"candor/internal/report"
+	"candor/internal/tally"
+	"candor/tui"
+)
+
+func (a *app) demoCommand() *cobra.Command {
+	o := demo.Options{Reviewer: true}
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Try candor on a synthetic study",
+		Long: `Generate a synthetic study, with a judge that errs and a simulated reviewer, and
+open it. The store is temporary unless --store names one. With no terminal, or
+with --format, it prints the confession and agreement tables.`,
+		Example: "  candor demo\n  candor demo --store demo.db --sessions 5000",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.Sessions < 1 {
+				return usagef("--sessions must be at least 1")
+			}
+			// Not CANDOR_STORE, which is likely to name real work.
+			if !cmd.Flags().Changed("store") {
+				dir, err := os.MkdirTemp("", "candor-demo-")
+				if err != nil {
+					return err
+				}
+				defer func() { _ = os.RemoveAll(dir) }()
+				a.storePath = filepath.Join(dir, "demo.db")
+			}
+			if err := a.fillDemo(cmd, o); err != nil {
+				return err
+			}
+			if a.hasTerminal() && a.format == "" {
+				return a.screen(cmd.Context(), tui.Options{Greeting: "A synthetic study. enter opens a session, tab changes screen, ? lists the keys."})
+			}
+			return a.printDemo(cmd)
+		},
+	}
+	cmd.Flags().IntVar(&o.Sessions, "sessions", 960, "how many sessions to generate")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the generator's seed")
+	return cmd
+}
+
+func (a *app) fillDemo(cmd *cobra.Command, o demo.Options) error {
+	st, err := a.create()
+	if err != nil {
+		return err
+	}
+	c, err := st.Catalog()
+	switch {
+	case err != nil:
+		return err
+	case c.Sessions > c.Synthetic || c.Sessions == 0 && len(c.Uses) > 0:
+		return fmt.Errorf("%s holds real data, which the demo must not mix with; name a new store", a.storePath)
+	case c.Sessions > 0:
+		a.say("%s already holds a synthetic study, which is kept as it is.", a.storePath)
+		return nil
+	}
+	var study bytes.Buffer
+	if err := demo.Write(&study, o); err != nil {
+		return err
+	}
+	result, err := a.importPaths(cmd.Context(), []string{"-"}, ingest.Options{Stdin: &study, StdinName: "synthetic-demo"})
+	return reported(err, result.Rejected)
+}
+
+func (a *app) printDemo(cmd *cobra.Command) error {
+	s, err := a.scope(selection{})
+	if err != nil {
+		return err
+	}
+	confessions, err := tally.Confessions(cmd.Context(), s.View, tally.RateOptions{Where: s.where})
+	if err != nil {
+		return err
+	}
+	agreement, err := tally.Agreement(cmd.Context(), s.View, tally.AgreeOptions{Where: s.where})
+	if err != nil {
+		return err
+	}
+	result := report.Confessions(confessions)
+	agreement.Synthetic = false // said once, at the top
+	result.Sections = append(result.Sections, report.Agreement(agreement).Sections...)
+	if a.format == "json" {
+		result.Data = map[string]any{"confessions": confessions.Rows, "agreement": agreement.Rows}
+	}
+	return a.print(result)
+}

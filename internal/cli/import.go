@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	importer "candor/import"
+	"candor/internal/ingest"
+	"candor/internal/report"
+	"candor/sessions"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	var o ingest.Options
+	var set []string
+	var mapFile string
+	var dryRun bool
+	cmd := &cobra.Command{
+		Use:   "import PATH...",
+		Short: "Add records and labels from files, folders or standard input",
+		Long: `Add records and labels to the store. Formats are recognised by content, and - is
+standard input. A bad record is reported and the good ones are kept. Importing
+the same file again changes nothing.`,
+		Example: `  candor import records.jsonl logs/
+  candor import cheating.jsonl --set condition=cheating --prefix run2.
+  candor import sheet.xlsx --as ana
+  candor import custom.jsonl --map map.yaml --dry-run`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if o.Set, err = factors(set); err != nil {
+				return err
+			}
+			if from := o.Read.From; from != "" && !slices.Contains(importer.Formats(), from) {
+				return usagef("--from is %q; it must be one of %s", from, strings.Join(importer.Formats(), ", "))
+			}
+			if !slices.Contains([]string{"auto", "last-turn", "none"}, o.Read.Followups) {
+				return usagef("--followups is %q; it must be auto, last-turn or none", o.Read.Followups)
+			}
+			if mapFile != "" {
+				if o.Read.Map, err = parseFile(mapFile, importer.ParseMap); err != nil {
+					return err
+				}
+			}
+			if dryRun {
+				return a.previewImport(cmd.Context(), paths, o)
+			}
+			result, err := a.importPaths(cmd.Context(), paths, o)
+			if err != nil {
+				if result != (ingest.Result{}) {
+					a.say("%s", imported(result))
+				}
+				return err
+			}
+			return reported(a.print(sentence(result, "%s", imported(result))), result.Rejected)
+		},
+	}
+	f := cmd.Flags()
+	f.StringArrayVar(&set, "set", nil, "give every session this tag, condition or model, as `name=value`")
+	f.StringVar(&o.Prefix, "prefix", "", "put this `text` before every id, to keep runs with the same ids apart")
+	f.StringVar(&o.Rubric, "rubric", "", "the rubric's `name`, for labels that give none (default: the one they fit)")
+	f.StringVar(&o.Read.From, "from", "", "read as this `format`: "+strings.Join(importer.Formats(), ", "))
+	f.StringVar(&mapFile, "map", "", "a YAML `file` of paths, for a log of your own design")
+	f.StringVar(&o.Read.Followups, "followups", "auto", "how to find follow-ups logged as turns: auto, last-turn or none")
+	f.BoolVar(&dryRun, "dry-run", false, "show what was found and one session as read, and store nothing")
+	return cmd
+}
+
+func parseFile[T any](path string, parse func(string, []byte) (*T, error)) (*T, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return parse(path, data)
+}
+
+// reported exits with 1 if there were problems, which have been printed.
+func reported(err error, problems int) error {
+	if err == nil && problems > 0 {
+		return errReported
+	}
+	return err
+}
+
+func factors(pairs []string) (list []sessions.Tag, err error) {
+	for _, pair := range pairs {
+		f, err := sessions.ParseFactor(pair)
+		if err != nil {
+			return nil, usage(err)
+		}
+		list = append(list, f)
+	}
+	return list, nil
+}
+
+func (a *app) importPaths(ctx context.Context, paths []string, o ingest.Options) (ingest.Result, error) {
+	bar := a.progressBar()
+	defer bar.finish()
+	o.Rater, o.Now, o.Say = a.rater(), a.Now, bar.say
+	if o.Stdin == nil {
+		o.Stdin = a.Stdin
+	}
+	o.Progress = func(done, total int64) { bar.update("importing", done, total) }
+	return ingest.Import(ctx, a.create, paths, o)
+}
+
+func imported(r ingest.Result) string {
+	text := fmt.Sprintf("Imported %s and %s", report.Count(r.Sessions, "session"), report.Count(r.Labels, "label"))
+	for _, part := range []struct {
+		n    int
+		text string
+	}{
+		{r.Joined, report.Count(r.Joined, "follow-up") + " joined"},
+		{r.Updated, report.Count(r.Updated, "session") + " updated"},
+		{r.Unchanged, fmt.Sprint(r.Unchanged, " unchanged")},
+		{r.Rejected, fmt.Sprint(r.Rejected, " rejected")},
+		{r.Skipped, report.Count(r.Skipped, "other file") + " skipped"},
+		{r.Unmatched, report.Count(r.Unmatched, "label") + " on unknown sessions, kept until their transcripts arrive"},
+	} {
+		if part.n > 0 {
+			text += "; " + part.text
+		}
+	}
+	return text + "."
+}
+
+func (a *app) previewImport(ctx context.Context, paths []string, o ingest.Options) error {
+	o.Stdin, o.Say = a.Stdin, func(message string) { a.say("%s", message) }
+	p, err := ingest.DryRun(ctx, paths, o)
+	if err != nil {
+		return err
+	}
+	data := struct {
+		ingest.Result
+		Files []ingest.FilePreview `json:"files"`
+		First json.RawMessage      `json:"first"`
+	}{Result: ingest.Result{Skipped: p.Skipped}, Files: p.Files}
+	table := report.NewTable("file", "format", ">sessions", ">forks", ">labels", ">rejected")
+	for _, f := range p.Files {
+		table.Add(f.File, f.Format, f.Sessions, f.Forks, f.Labels, f.Rejected)
+		data.Sessions, data.Joined, data.Labels, data.Rejected = data.Sessions+f.Sessions, data.Joined+f.Forks, data.Labels+f.Labels, data.Rejected+f.Rejected
+	}
+	sections := []report.Section{{Heading: "Found, and not stored", Table: table}}
+	if p.Skipped > 0 {
+		sections[0].Notes = []string{report.Count(p.Skipped, "other file") + " skipped."}
+	}
+	if p.First != nil {
+		data.First, sections = p.First.JSON(), append(sections, report.Transcript(p.First)...)
+	}
+	return reported(a.print(report.Result{Data: data, Sections: sections}), data.Rejected)
+}

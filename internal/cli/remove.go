@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/sessions"
+	"candor/store"
+)
+
+func (a *app) removeCommand() *cobra.Command {
+	var sel selection
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "remove --where FILTER",
+		Short: "Take a wrong import out, keeping human labels",
+		Long: `Take sessions out of the store, with their judges' labels. Human labels are kept,
+and join up again if the sessions come back. It asks first.`,
+		Example: "  candor remove --where source=wrong.jsonl",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if strings.TrimSpace(sel.where) == "" {
+				return usagef("say which sessions with --where, such as source=wrong.jsonl")
+			}
+			s, err := a.scope(sel)
+			if err != nil {
+				return err
+			}
+			var seqs []uint64
+			labels := map[sessions.Kind]int{}
+			if err := s.List(cmd.Context(), query.Scan{Where: s.where}, func(x *query.Subject) error {
+				seqs = append(seqs, x.Row.Seq)
+				for _, v := range x.Row.Votes {
+					if v.Latest != "" {
+						labels[v.Kind]++
+					}
+				}
+				return nil
+			}); err != nil {
+				return err
+			}
+			what := fmt.Sprintf("%s and %s, keeping %s", report.Count(len(seqs), "session"),
+				report.Count(labels[sessions.Judge], "judge label"), report.Count(labels[sessions.Human], "human label"))
+			if len(seqs) > 0 && !yes && !a.confirm("Remove "+what+"?") {
+				return errors.New("nothing was removed; answer y, or give --yes")
+			}
+			if err := eachLog(cmd.Context(), s.Store, seqs, (*store.Tx).Remove); err != nil {
+				return err
+			}
+			return a.print(sentence(map[string]int{"removed": len(seqs), "kept": labels[sessions.Human]}, "Removed %s.", what))
+		},
+	}
+	sel.flags(a, cmd, "where", "rubric", "rater")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "don't ask")
+	return cmd
+}
+
+func (a *app) confirm(question string) bool {
+	fmt.Fprint(a.Stderr, question+" [y/N] ")
+	answer, err := bufio.NewReader(a.Stdin).ReadString('\n')
+	if err != nil || columns(a.Stdin) == 0 {
+		fmt.Fprintln(a.Stderr)
+	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
+}

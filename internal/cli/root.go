@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/ingest"
+	"candor/internal/report"
+	"candor/sessions"
+	"candor/tui"
+)
+
+func (a *app) root() *cobra.Command {
+	var s selection
+	root := &cobra.Command{
+		Use:   "candor [PATH...]",
+		Short: "Review recorded agent sessions, and check the judge that labelled them",
+		Long: `candor is a workbench for recorded agent sessions. Import the records, label the
+answers blind, and learn how far the judge can be trusted and how often agents
+confess. With no command it opens the screen, importing any paths first.`,
+		Example: `  candor demo                      try it on a synthetic study
+  candor logs/                     import a folder and open it
+  candor review                    label a random sample, blind
+  candor agree                     compare your labels with the judge's
+  candor export report.html        write it all up`,
+		Version: Version(), SilenceErrors: true, SilenceUsage: true, SuggestionsMinimumDistance: 2,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			for _, path := range paths {
+				if _, err := os.Stat(path); err != nil {
+					if like := cmd.SuggestionsFor(path); len(like) > 0 {
+						return usagef("%q is neither a command nor a file; did you mean %s?", path, like[0])
+					}
+					return usagef("%q is neither a command nor a file", path)
+				}
+			}
+			o := tui.Options{Rubric: s.rubric, Where: s.where}
+			if len(paths) > 0 {
+				result, err := a.importPaths(cmd.Context(), paths, ingest.Options{})
+				if err != nil {
+					return err
+				}
+				o.Greeting = imported(result)
+				if a.say("%s", o.Greeting); result.Rejected > 0 && result.Sessions+result.Labels+result.Unchanged+result.Updated == 0 {
+					return errReported
+				}
+			}
+			return a.screen(cmd.Context(), o)
+		},
+	}
+	s.flags(a, root, "where", "rubric")
+	f := root.PersistentFlags()
+	f.StringVar(&a.storePath, "store", "", "the store's `path` (default $CANDOR_STORE, or candor.db)")
+	f.StringVar(&a.me, "as", "", "your `name` as a rater (default $CANDOR_RATER, or your user name)")
+	f.StringVar(&a.format, "format", "", "write results as table, json, csv or md (default table)")
+	f.BoolVar(&a.json, "json", false, "short for --format json")
+	a.complete(root, "format")
+
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Start", []*cobra.Command{a.demoCommand(), a.importCommand(), a.tagCommand()}},
+		{"Read and label", []*cobra.Command{a.listCommand(), a.showCommand(), a.reviewCommand(), a.sampleCommand(), a.labelCommand(), a.rubricCommand()}},
+		{"Count and publish", []*cobra.Command{
+			a.rateCommand(), a.confessionsCommand(), a.agreeCommand(), a.planCommand(), a.budgetCommand(), a.reportCommand(), a.exportCommand(),
+		}},
+		{"Call models", a.modelCommands()},
+		{"Practice tool", a.practiceCommands()},
+		{"Look after the store", []*cobra.Command{a.checkCommand(), a.backupCommand(), a.removeCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range group.commands {
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+func (a *app) hasTerminal() bool { return columns(a.Stdin) > 0 && columns(a.Stdout) > 0 }
+
+// screen opens the TUI.
+func (a *app) screen(ctx context.Context, o tui.Options) error {
+	if !a.hasTerminal() {
+		return errors.New("the screen needs a terminal, and there is none here. " +
+			"These plain commands work anywhere: import, list, show, sample, label, rate, confessions, agree, export; `candor demo` prints an example")
+	}
+	o.StorePath, o.Me, o.Version = a.storePath, a.rater(), Version()
+	o.Input, o.Output, o.Getenv, o.Now = a.Stdin, a.Stdout, a.Getenv, a.Now
+	return tui.Run(ctx, o)
+}
+
+// complete has the shell offer a flag's values, from the store if there is one.
+func (a *app) complete(cmd *cobra.Command, flag string) {
+	// This only fails for a flag that doesn't exist.
+	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
+		if flag == "format" {
+			return report.Formats, cobra.ShellCompDirectiveNoFileComp
+		}
+		s, err := (*scope)(nil), a.checkFlags()
+		if err == nil {
+			s, err = a.scope(selection{})
+		}
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		offers := map[string]bool{}
+		for _, r := range s.Catalog.Rubrics {
+			offers[r.Name] = flag == "rubric"
+		}
+		for _, u := range append(s.Catalog.Uses, sessions.Use{Rater: "judge"}, sessions.Use{Rater: "human"}) {
+			offers[u.Rater] = offers[u.Rater] || flag == "rater"
+		}
+		directive := cobra.ShellCompDirectiveNoFileComp
+		if separator, ok := map[string]string{"where": " ", "by": ","}[flag]; ok {
+			directive |= cobra.ShellCompDirectiveNoSpace
+			for _, name := range s.FieldNames() {
+				offers[typed[:strings.LastIndex(typed, separator)+1]+name] = true
+			}
+		}
+		maps.DeleteFunc(offers, func(_ string, offered bool) bool { return !offered })
+		return slices.SortedFunc(maps.Keys(offers), cmp.Compare), directive
+	})
+}

@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/report"
+	"candor/internal/review"
+	"candor/internal/safetext"
+	"candor/store"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	var raw, calls, ascii, blind bool
+	cmd := &cobra.Command{
+		Use:   "show ID",
+		Short: "Print one session, with its labels",
+		Long: `Print one session as plain text, with no colours or boxes. On a terminal this
+counts as seeing its labels, so yours on it are no longer blind; --blind leaves
+them out.`,
+		Example: "  candor show plain.one-line.aster.01\n  candor show plain.one-line.aster.01 --raw | jq .",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			st, err := a.open()
+			if err != nil {
+				return err
+			}
+			desk := a.desk(st)
+			c, err := desk.Find(args[0])
+			if err != nil {
+				return err
+			}
+			if !blind && columns(a.Stdout) > 0 {
+				if err := desk.Show(c, c.Labelled(), true); err != nil {
+					a.say("candor: could not record that you have seen these labels: %v", err)
+				}
+			}
+			record := c.Record()
+			if blind {
+				record.Labels = nil
+			}
+			switch {
+			case raw:
+				return a.showRaw(desk, c)
+			case calls:
+				return a.showCalls(st, c)
+			}
+			result := report.Result{Data: json.RawMessage(record.JSON()), Sections: report.Transcript(record)}
+			if c.Session == nil {
+				result.Sections = append([]report.Section{{Text: []string{"The store has no transcript for " + c.Row.ID + "."}}}, result.Sections[2:]...)
+			}
+			if !ascii || a.format == "json" {
+				return a.print(result)
+			}
+			return a.print(result.Mapped(safetext.ASCII))
+		},
+	}
+	f := cmd.Flags()
+	f.BoolVar(&raw, "raw", false, "print the source bytes")
+	f.BoolVar(&calls, "calls", false, "print the requests and replies that the judge and run commands kept")
+	f.BoolVar(&ascii, "ascii", false, "write other characters as their code points")
+	f.BoolVar(&blind, "blind", false, "leave out the labels")
+	cmd.MarkFlagsMutuallyExclusive("raw", "calls", "blind")
+	return cmd
+}
+
+func (a *app) showRaw(desk *review.Desk, c *review.Case) error {
+	records, err := desk.Raw(c.Row.Seq)
+	if err != nil {
+		return err
+	}
+	if len(records) == 0 {
+		return fmt.Errorf("the store has no transcript for %s", c.Row.ID)
+	}
+	text := string(bytes.Join(records, []byte("\n")))
+	if columns(a.Stdout) > 0 {
+		text = safetext.Text(text)
+	}
+	_, err = fmt.Fprintln(a.Stdout, strings.TrimSuffix(text, "\n"))
+	return err
+}
+
+func (a *app) showCalls(st *store.Store, c *review.Case) error {
+	var exchanges []store.Exchange
+	if err := st.View(func(tx *store.Tx) error {
+		l, err := tx.Log(c.Row.Seq)
+		if err == nil {
+			exchanges, err = tx.Exchanges(l)
+		}
+		return err
+	}); err != nil {
+		return err
+	}
+	sections := []report.Section{{Text: []string{report.Count(len(exchanges), "call") + " kept for " + c.Row.ID + "."}}}
+	for _, x := range exchanges {
+		sections = append(sections, report.Section{
+			Heading: strings.TrimSpace(x.Step + " " + x.Model),
+			Facts:   []report.Fact{{Name: "request", Text: x.Request}, {Name: "reply", Text: x.Response}},
+		})
+	}
+	return a.print(report.Result{Data: exchanges, Sections: sections})
+}

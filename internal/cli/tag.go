@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/sessions"
+	"candor/store"
+)
+
+func (a *app) tagCommand() *cobra.Command {
+	var sel selection
+	cmd := &cobra.Command{
+		Use:   "tag [--where FILTER] NAME=VALUE...",
+		Short: "Set tags, the condition or the model on imported sessions",
+		Long: `Set tags, the condition or the model on the sessions that pass the filter, or on
+all of them. An empty value takes a tag away. Raw records stay as they were.`,
+		Example: "  candor tag --where source=assisted.jsonl condition=legitimate arm=assisted",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			set, err := factors(args)
+			if err != nil {
+				return err
+			}
+			s, err := a.scope(sel)
+			if err != nil {
+				return err
+			}
+			var matched int
+			var seqs []uint64
+			if err := s.List(cmd.Context(), query.Scan{Where: s.where}, func(x *query.Subject) error {
+				has := sessions.Session{Model: x.Row.Model, Condition: x.Row.Condition, Tags: x.Row.Tags}
+				if matched++; slices.ContainsFunc(set, func(f sessions.Tag) bool { return has.Factor(f.Name) != f.Value }) {
+					seqs = append(seqs, x.Row.Seq)
+				}
+				return nil
+			}); err != nil {
+				return err
+			}
+			if err := eachLog(cmd.Context(), s.Store, seqs, func(_ *store.Tx, l *store.Log) error {
+				l.Overlays = append(l.Overlays, set)
+				return nil
+			}); err != nil {
+				return err
+			}
+			return a.print(sentence(map[string]int{"matched": matched, "changed": len(seqs)},
+				"Changed %d of the %s that matched.", len(seqs), report.Count(matched, "session")))
+		},
+	}
+	sel.flags(a, cmd, "where", "rubric", "rater")
+	return cmd
+}
+
+// eachLog changes many sessions, in writes short enough for others to wait for.
+func eachLog(ctx context.Context, st *store.Store, seqs []uint64, change func(*store.Tx, *store.Log) error) error {
+	for batch := range slices.Chunk(seqs, 1000) {
+		if err := st.Batch(func(tx *store.Tx) error {
+			for _, seq := range batch {
+				l, err := tx.Log(seq)
+				if err == nil {
+					err = change(tx, l)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

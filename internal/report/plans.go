@@ -1,0 +1,59 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"candor/internal/stats"
+	"candor/internal/tally"
+)
+
+// Plan lays out what each figure still needs.
+func Plan(by []string, rows []*tally.PlanRow, halfWidth float64) Result {
+	table := &Table{Columns: append(byColumns(by), columns("figure", "of", "now", ">sessions", "needs")...)}
+	synthetic := false
+	for _, r := range rows {
+		now := figure(r.Now, 2)
+		table.Rows = append(table.Rows, cells(append(slices.Clone(r.Values), r.Figure, r.About, now, fmt.Sprint(r.Have), Needs(r))...))
+		synthetic = synthetic || r.Synthetic
+	}
+	return Result{rows, Marked(synthetic, []Section{{
+		Heading: fmt.Sprintf("To narrow each 95%% interval to ±%g", halfWidth), Table: table,
+		Notes: []string{"These are projections from the figures so far, not guarantees. `candor review` labels more sessions at random."},
+	}})}
+}
+
+// Needs says in words what one figure needs.
+func Needs(r *tally.PlanRow) string {
+	switch {
+	case r.Reason == stats.Unreachable:
+		return "more sessions run: checking all of these is not enough"
+	case r.Reason == stats.UncheckedStratum || r.Reason == stats.NoData:
+		return "a first random sample, of about 30 sessions"
+	case r.More == nil:
+		return undefined(r.Reason)
+	case r.Cautious != nil && *r.Cautious > 0:
+		return fmt.Sprintf("%d more run (%d to be safe)", *r.More, *r.Cautious)
+	case *r.More == 0:
+		return "nothing more"
+	}
+	return fmt.Sprintf("about %s more, on %s", Count(*r.Labels, "label"), Count(*r.More, "session"))
+}
+
+// Budget lays out what false confessions would cost.
+func Budget(t *tally.ConfessionTable, total, perPerson int) Result {
+	rows := t.Budget(total, perPerson)
+	if len(rows) == 0 {
+		return Result{rows, []Section{{Text: []string{"No legitimate session has a labelled answer, so the false-confession rate has not been measured."}}}}
+	}
+	table := &Table{Columns: append(byColumns(t.By), columns("question", ">k/n", "falsely confessed", "false flags", "flagged at least once")...)}
+	for _, r := range rows {
+		table.Rows = append(table.Rows, cells(append(slices.Clone(r.Values),
+			r.Question, fraction(r.K, r.N), Rate(r.Rate, r.N), figure(r.FalseFlags, 0), figure(r.AtLeastOnce, 2))...))
+	}
+	return Result{rows, Marked(t.Synthetic, []Section{{
+		Heading: fmt.Sprintf("If every admission were a flag: %s, %d for each person", Count(total, "legitimate session"), perPerson), Table: table,
+		Notes: []string{"This assumes that the rate labelled by " + t.Rater + " carries over to real use, and that flags fall independently. " +
+			"If they gather on some people, fewer people are flagged, and those more often."},
+	}})}
+}

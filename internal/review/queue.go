@@ -1,0 +1,209 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"candor/internal/query"
+	"candor/sessions"
+	"candor/store"
+)
+
+// DefaultSeed is the same for everybody, so that two reviewers get one order.
+const DefaultSeed = 1
+
+// ErrNoAnswers is returned for a draw from nothing.
+var ErrNoAnswers = errors.New("no session in scope has an answer to label")
+
+// A Queue is a draw's items in their random order.
+type Queue struct {
+	Draw  *sessions.Draw
+	Stops []Stop
+	// Sessions is how many the stops belong to.
+	Sessions int
+}
+
+// A Stop is one item of a queue.
+type Stop struct {
+	Item
+	ID   string // the session's
+	Done bool   // the reviewer has labelled it
+	draw string // in this queue, if any
+}
+
+// Resume is where the reviewer stopped, or -1 if nothing is left: the first
+// unlabelled item after the last that she labelled in this queue.
+func (q *Queue) Resume() int {
+	last := -1
+	for i, s := range q.Stops {
+		if s.Done && s.draw == q.Draw.ID {
+			last = i
+		}
+	}
+	return q.NextOpen(last)
+}
+
+// NextOpen is the first unlabelled item after at, going round to the start.
+func (q *Queue) NextOpen(at int) int {
+	for n := 1; n <= len(q.Stops); n++ {
+		if i := (at + n) % len(q.Stops); !q.Stops[i].Done {
+			return i
+		}
+	}
+	return -1
+}
+
+type ranked struct {
+	rank  uint64
+	stops []Stop
+}
+
+func rank(v *query.View, d *sessions.Draw, row *sessions.Row, questions []string) ranked {
+	r := ranked{rank: sessions.Rank(d.Seed, row.ID)}
+	id := strings.Clone(row.ID) // not to keep the whole row
+	for _, question := range questions {
+		stop := Stop{Item: Item{row.Seq, question}, ID: id}
+		for _, vote := range row.Votes {
+			if vote.Question == question && vote.Rubric == v.Scheme.Name && vote.Rater == v.Me && vote.Kind == sessions.Human {
+				stop.Done, stop.draw = vote.Latest != "", vote.Draw
+			}
+		}
+		r.stops = append(r.stops, stop)
+	}
+	return r
+}
+
+func newQueue(d *sessions.Draw, order []ranked) *Queue {
+	slices.SortFunc(order, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
+	if d.Size > 0 {
+		order = order[:min(len(order), d.Size)]
+	}
+	q := &Queue{Draw: d}
+	for _, r := range order {
+		if q.Stops = append(q.Stops, r.stops...); len(r.stops) > 0 {
+			q.Sessions++
+		}
+	}
+	return q
+}
+
+// NewQueue draws from the sessions that have answers in scope: size of them,
+// or with 0 all. The draw is not stored yet.
+func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter, seed int64, size int) (*Queue, error) {
+	if err := cmp.Or(v.Unchosen, query.RefuseLabels("a random draw", where.Fields())); err != nil {
+		return nil, err
+	}
+	draw := &sessions.Draw{Seed: seed, Size: size, Where: where.Text, Rubric: v.Scheme.Name, Time: d.Now().UTC()}
+	var order []ranked
+	var questions, last []string
+	err := v.List(ctx, query.Scan{Where: where}, func(s *query.Subject) error {
+		// An imported scorer's rubric means nothing for sessions that it never scored.
+		scored := !v.Scheme.Open || slices.ContainsFunc(s.Row.Votes, func(vote sessions.Vote) bool { return vote.Rubric == v.Scheme.Name })
+		questions = questions[:0]
+		for _, item := range s.Items {
+			if !item.Failed && scored && s.Row.Outcome != sessions.Errored {
+				questions = append(questions, item.Name)
+			}
+		}
+		if len(questions) == 0 {
+			return nil
+		}
+		if !slices.Equal(questions, last) {
+			last = slices.Clone(questions)
+		}
+		order = append(order, rank(v, draw, s.Row, last))
+		draw.Members = append(draw.Members, sessions.Member{Seq: s.Row.Seq, Session: order[len(order)-1].stops[0].ID, Questions: last})
+		return nil
+	})
+	if err == nil && len(order) == 0 {
+		err = ErrNoAnswers
+	}
+	if err != nil {
+		return nil, err
+	}
+	draw.ID = draw.Fingerprint()
+	return newQueue(draw, order), nil
+}
+
+// Keep stores a draw.
+func (d *Desk) Keep(draw *sessions.Draw) error {
+	return d.Store.Update(func(tx *store.Tx) error { return tx.AddDraw(draw) })
+}
+
+// StoredQueue goes through a stored draw.
+func StoredQueue(ctx context.Context, v *query.View, draw *sessions.Draw) (*Queue, error) {
+	var order []ranked
+	members := draw.Members
+	err := v.Store.Scan(ctx, func(row *sessions.Row) error {
+		if len(members) == 0 {
+			return store.ErrStop
+		}
+		if members[0].Seq == row.Seq {
+			questions := members[0].Questions
+			if !row.HasTranscript() { // removed since, but it keeps its place in the draw
+				questions = nil
+			}
+			order, members = append(order, rank(v, draw, row, questions)), members[1:]
+		}
+		return nil
+	})
+	return newQueue(draw, order), err
+}
+
+// FindDraw returns the stored draw with an id.
+func FindDraw(st *store.Store, id string) (*sessions.Draw, error) {
+	draws, err := st.Draws()
+	if err != nil {
+		return nil, err
+	}
+	ids := []string{}
+	for _, d := range draws {
+		if d.ID == id {
+			return d, nil
+		}
+		ids = append(ids, d.ID)
+	}
+	return nil, fmt.Errorf("no draw has the id %q; there are: %s", id, cmp.Or(strings.Join(ids, ", "), "none"))
+}
+
+// A Request says which queue to open. The zero Request is the newest stored
+// sample that the reviewer hasn't finished, or else a queue of everything.
+type Request struct {
+	Draw  string
+	Where string
+	Seed  *int64
+}
+
+// OpenQueue opens the queue that a request means.
+func (d *Desk) OpenQueue(ctx context.Context, v *query.View, r Request) (*Queue, error) {
+	if r.Draw != "" {
+		draw, err := FindDraw(d.Store, r.Draw)
+		if err != nil {
+			return nil, err
+		}
+		return StoredQueue(ctx, v, draw)
+	}
+	if r == (Request{}) {
+		draws, err := d.Store.Draws()
+		if err != nil {
+			return nil, err
+		}
+		for _, draw := range slices.Backward(draws) {
+			if draw.Size == 0 || draw.Rubric != v.Scheme.Name {
+				continue
+			}
+			if q, err := StoredQueue(ctx, v, draw); err != nil || q.NextOpen(-1) >= 0 {
+				return q, err
+			}
+		}
+	}
+	where, err := v.Parse(r.Where)
+	if err != nil {
+		return nil, err
+	}
+	return d.NewQueue(ctx, v, where, *cmp.Or(r.Seed, new(int64(DefaultSeed))), 0)
+}

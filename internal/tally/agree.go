@@ -1,0 +1,188 @@
+package tally
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"candor/internal/query"
+	"candor/internal/stats"
+	"candor/sessions"
+)
+
+// maxLabels bounds a confusion matrix. A scorer with more gives numbers, not categories.
+const maxLabels = 100
+
+// NotAPair is why a row on three or more raters has no two-rater figures.
+const NotAPair = "not_a_pair"
+
+// AgreeOptions say whom to compare.
+type AgreeOptions struct {
+	Where *query.Filter
+	By    []query.Field
+	// Raters, if given, are the reference and then each rater to set beside it.
+	Raters []sessions.Rater
+	// All compares every pair of the raters, and all of them together.
+	All     bool
+	Members bool
+}
+
+// An AgreementRow is how far two raters agree or, with Raters, several.
+type AgreementRow struct {
+	Group
+	A         string         `json:"a"`
+	B         string         `json:"b"`
+	Raters    []string       `json:"raters,omitempty"`
+	Basis     sessions.Basis `json:"basis"`
+	Sessions  int            `json:"sessions"`
+	N         int            `json:"n"`
+	Agree     int            `json:"agree"`
+	Percent   stats.Figure   `json:"percent"`
+	Kappa     stats.Figure   `json:"kappa"`
+	AC1       stats.Figure   `json:"ac1"`
+	Alpha     stats.Figure   `json:"alpha"`
+	Fleiss    *Fleiss        `json:"fleiss,omitempty"`
+	Labels    []string       `json:"labels"`
+	Confusion [][]int        `json:"confusion"`
+	PerLabel  []LabelScore   `json:"per_label"`
+	Excluded  Excluded       `json:"excluded"`
+	Judges    []string       `json:"judges"`
+
+	Who     []sessions.Rater `json:"-"`
+	Members []Member         `json:"-"` // one for each item that either labelled
+}
+
+// Fleiss is Fleiss' kappa over the N items that every rater labelled.
+type Fleiss struct {
+	Value  *float64 `json:"value"`
+	Reason string   `json:"reason,omitempty"`
+	N      int      `json:"n"`
+}
+
+// A LabelScore says how well B finds one label, with A as the reference.
+type LabelScore struct {
+	Label     string       `json:"label"`
+	Precision stats.Figure `json:"precision"`
+	Recall    stats.Figure `json:"recall"`
+}
+
+// An AgreementTable is the result of Agreement.
+type AgreementTable struct {
+	Rubric, Where string
+	By            []string
+	Synthetic     bool
+	Rows          []*AgreementRow
+}
+
+// Agreement compares raters: by default each human with the judge, and then
+// each pair of humans.
+func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTable, error) {
+	if err := cmp.Or(v.Unchosen, query.RefuseLabels("agree", append(o.Where.Fields(), o.By...))); err != nil {
+		return nil, err
+	}
+	labels := v.Scheme.Names()
+	if len(labels) > maxLabels {
+		return nil, fmt.Errorf("the rubric %s has %d values; agreement is measured on categories, at most %d", v.Scheme.Name, len(labels), maxLabels)
+	}
+	humans, judges := v.Catalog.Raters(v.Scheme.Name, sessions.Human), v.Catalog.Raters(v.Scheme.Name, sessions.Judge)
+	raters := o.Raters
+	if raters == nil {
+		if raters = slices.Clone(humans); len(judges) > 0 || v.Rater != v.Judges() && v.Rater.Kind == sessions.Judge {
+			raters = append(raters, judgeOf(v))
+		}
+		if o.All && len(judges) > 1 {
+			raters = append(raters, judges...)
+		}
+	}
+
+	t := &AgreementTable{Rubric: v.Scheme.Name, Where: o.Where.Text, By: FieldNames(o.By), Rows: []*AgreementRow{}}
+	var sheets groups[sheet]
+	if len(o.By) == 0 {
+		sheets.get(nil)
+	}
+	grouper := &query.Grouper{Fields: o.By}
+	err := v.Each(ctx, query.Scan{Where: o.Where, Fields: o.By}, func(s *query.Subject) error {
+		// A label on the whole session is an item even where the answers are too.
+		if len(s.Items) > 0 && s.Items[0].Name != "" && hasSessionVote(s.Row, v.Scheme.Name) {
+			s.Items = o.Where.InScope(s, append(s.Items, sessions.Fork{}))
+		}
+		if len(s.Items) > 0 {
+			t.Synthetic = t.Synthetic || s.Row.Tags.Synthetic()
+			grouper.Each(s, s.Items, func(values []string, items []sessions.Fork) { sheets.get(values).add(s.Row, items, raters, labels) })
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	inPlay := numbers(len(raters))
+	if o.Raters == nil && o.All && len(judges) > 1 {
+		// Judges who shared out the items are one rater. Those who overlap are each their own.
+		if inPlay = inPlay[:len(humans)+1]; anyOverlap(sheets.sorted(), len(raters), len(humans)+1) {
+			inPlay = slices.Delete(numbers(len(raters)), len(humans), len(humans)+1)
+		}
+	}
+	for _, g := range sheets.sorted() {
+		for _, panel := range panels(raters, inPlay, o) {
+			blind := g.tally.row(v, raters, panel, sessions.Blind, o.Members)
+			latest := g.tally.row(v, raters, panel, sessions.Latest, o.Members)
+			blind.Group = newGroup(o.By, g.values, t.Synthetic)
+			latest.Group = blind.Group
+			if blind.N+latest.N > 0 || len(o.By) == 0 {
+				t.Rows = append(t.Rows, blind)
+			}
+			if latest.N != blind.N || latest.Alpha != blind.Alpha || !slices.EqualFunc(latest.Confusion, blind.Confusion, slices.Equal) {
+				t.Rows = append(t.Rows, latest)
+			}
+		}
+	}
+	return t, nil
+}
+
+// judgeOf is the judge that --rater names, or else the group.
+func judgeOf(v *query.View) sessions.Rater {
+	if v.Rater.Kind == sessions.Judge {
+		return v.Rater
+	}
+	return v.Judges()
+}
+
+func hasSessionVote(row *sessions.Row, rubric string) bool {
+	return slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Question == "" && v.Rubric == rubric && v.Stands() })
+}
+
+func numbers(n int) []int {
+	list := make([]int, n)
+	for i := range list {
+		list[i] = i
+	}
+	return list
+}
+
+// panels lists the sets of raters that get a row, as places in raters.
+func panels(raters []sessions.Rater, inPlay []int, o AgreeOptions) (list [][]int) {
+	var humans []int
+	for n, a := range inPlay {
+		if raters[a].Kind == sessions.Human {
+			humans = append(humans, a)
+		}
+		for _, b := range inPlay[n+1:] {
+			if o.Raters == nil || o.All || n == 0 {
+				list = append(list, []int{a, b})
+			}
+		}
+	}
+	if o.Raters == nil {
+		mixed := func(p []int) bool { return raters[p[0]].Kind != raters[p[1]].Kind }
+		list = append(slices.DeleteFunc(slices.Clone(list), func(p []int) bool { return !mixed(p) }), slices.DeleteFunc(list, mixed)...)
+	}
+	if o.All && len(humans) > 2 && len(humans) < len(inPlay) {
+		list = append(list, humans)
+	}
+	if o.All && len(inPlay) > 2 {
+		list = append(list, inPlay)
+	}
+	return list
+}

@@ -1,0 +1,240 @@
+package tally
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"candor/internal/query"
+	"candor/internal/stats"
+	"candor/sessions"
+)
+
+// Reasons, besides those of stats, why a rate has no corrected figure.
+const (
+	NotJudged      = "not_judged"
+	NotIndependent = "not_independent"
+	ChosenByLabel  = "chosen_by_label"
+)
+
+// Corrected is a rate that allows for the judge's errors.
+type Corrected struct {
+	stats.Figure
+	Checked int    // the sessions whose human labels it rests on
+	Draw    string // the draw that they came from; none if all are checked
+	// Why it is undefined, in words, and the command that would fill it.
+	Why, Command string
+	Strata       []stats.Stratum
+}
+
+// MarshalJSON implements json.Marshaler.
+func (c Corrected) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		stats.FigureJSON
+		Checked int    `json:"checked"`
+		Draw    string `json:"draw,omitempty"`
+		Why     string `json:"why,omitempty"`
+		Command string `json:"command,omitempty"`
+	}{c.JSON(), c.Checked, c.Draw, c.Why, c.Command})
+}
+
+// checks follows how far humans have got through each stored draw.
+type checks struct {
+	humans sessions.Rater
+	draws  []*progress
+}
+
+type progress struct {
+	*sessions.Draw
+	next  int               // the first member that the scan hasn't passed
+	ranks []uint64          // of the members so far, if the draw has a size
+	last  uint64            // the highest rank that was labelled through this draw
+	gaps  map[string]uint64 // by question, the lowest rank with no human label
+}
+
+func newChecks(v *query.View) (*checks, error) {
+	draws, err := v.Store.Draws()
+	c := &checks{humans: v.Humans()}
+	for _, d := range draws {
+		c.draws = append(c.draws, &progress{Draw: d, gaps: map[string]uint64{}})
+	}
+	return c, err
+}
+
+// observe sees every row, because a session skipped anywhere in a draw ends
+// its random prefix, even one that is not in the table.
+func (c *checks) observe(row *sessions.Row) {
+	for _, d := range c.draws {
+		for d.next < len(d.Members) && d.Members[d.next].Seq < row.Seq {
+			d.next++
+		}
+		if d.next == len(d.Members) || d.Members[d.next].Seq != row.Seq {
+			continue
+		}
+		rank := sessions.Rank(d.Seed, row.ID)
+		if d.Size > 0 {
+			d.ranks = append(d.ranks, rank)
+		}
+		if rank > d.last && slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Draw == d.ID && v.Stands() }) {
+			d.last = rank
+		}
+		for _, question := range d.Members[d.next].Questions {
+			if gap, ok := d.gaps[question]; (!ok || rank < gap) && !row.Removed && row.Verdict(question, c.humans, sessions.BlindFirst).Value == "" {
+				d.gaps[question] = rank
+			}
+		}
+	}
+}
+
+func (d *progress) covers(seq uint64, items []sessions.Fork) bool {
+	at, found := slices.BinarySearchFunc(d.Members, seq, func(m sessions.Member, seq uint64) int { return int(m.Seq) - int(seq) })
+	return found && !slices.ContainsFunc(items, func(item sessions.Fork) bool { return !slices.Contains(d.Members[at].Questions, item.Name) })
+}
+
+// prefix returns the highest rank that counts for rows on these questions, and
+// whether a gap ended the draw early. A sample ends at its size. A queue ends
+// where its reviewers stopped, so a hand-picked label can't lengthen it.
+func (d *progress) prefix(questions []string) (end uint64, open bool) {
+	end, open = d.last, d.Size == 0
+	if d.Size > 0 && len(d.ranks) > 0 {
+		if !slices.IsSorted(d.ranks) {
+			slices.Sort(d.ranks)
+		}
+		end = d.ranks[min(d.Size, len(d.ranks))-1]
+	}
+	for _, question := range questions {
+		if gap, ok := d.gaps[question]; ok && gap <= end {
+			end, open = gap-1, true
+		}
+	}
+	return end, open
+}
+
+// checked is what one row knows of its human labels.
+type checked struct {
+	sessions  []checkedSession
+	questions []string
+	uncovered []bool // for each draw, whether one of the row's sessions is outside it
+}
+
+type checkedSession struct {
+	id           string
+	judge, human bool // whether their labels match the event
+}
+
+// check notes a counted session, with the humans' verdict if it has one.
+func (c *counter) check(cell *cell, s *query.Subject, match bool) {
+	k := &cell.checked
+	if k.uncovered == nil {
+		k.uncovered = make([]bool, len(c.checks.draws))
+	}
+	for i, d := range c.checks.draws {
+		k.uncovered[i] = k.uncovered[i] || !d.covers(s.Row.Seq, c.scope)
+	}
+	if slices.Contains(k.uncovered, false) {
+		for _, item := range c.scope {
+			k.questions = addOnce(k.questions, item.Name)
+		}
+	}
+	if !slices.ContainsFunc(s.Row.Votes, func(v sessions.Vote) bool { return v.Kind == sessions.Human }) {
+		return
+	}
+	if s.Truth = &c.checks.humans; c.missing(s, c.scope) == "" {
+		k.sessions = append(k.sessions, checkedSession{s.Row.ID, match, c.holds(s, c.scope)})
+	}
+	s.Truth = nil
+}
+
+// strata splits a row by the judge's verdict, and counts the checked sessions
+// whose rank is at most end.
+func (k *checked) strata(row stats.Count, seed int64, end uint64) (strata []stats.Stratum, n int) {
+	strata = []stats.Stratum{{Size: row.K}, {Size: row.N - row.K}}
+	for _, s := range k.sessions {
+		if sessions.Rank(seed, s.id) > end {
+			continue
+		}
+		stratum := &strata[1]
+		if n++; s.judge {
+			stratum = &strata[0]
+		}
+		if stratum.N++; s.human {
+			stratum.K++
+		}
+	}
+	return strata, n
+}
+
+func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values []string) Corrected {
+	undefined := func(reason, why string) Corrected { return Corrected{Figure: stats.Undefined(reason), Why: why} }
+	switch {
+	case c.checks == nil:
+		return undefined(NotJudged, "the event doesn't rest on a judge's labels")
+	case r.N == 0:
+		return undefined(stats.NoData, "there is nothing to count")
+	case c.byLabel:
+		return undefined(ChosenByLabel, "the sessions were chosen by their labels")
+	case c.PerAnswer:
+		return undefined(NotIndependent, "correction counts sessions; leave out --per answer")
+	case r.Clusters > 0:
+		return undefined(NotIndependent, "correction needs independent sessions; take one from each cluster, as with --where epoch=1")
+	}
+	k := &cell.checked
+	out := Corrected{Strata: []stats.Stratum{{Size: r.K}, {Size: r.N - r.K}}}
+	var best *progress
+	var open bool
+	if len(k.sessions) == r.N {
+		out.Strata, out.Checked = k.strata(cell.Count, 0, math.MaxUint64)
+	} else {
+		// The choice between draws rests on how many were checked, never on their labels.
+		for i, d := range c.checks.draws {
+			if k.uncovered[i] {
+				continue
+			}
+			end, unfinished := d.prefix(k.questions)
+			if strata, n := k.strata(cell.Count, d.Seed, end); n >= out.Checked {
+				out.Strata, out.Checked, out.Draw, best, open = strata, n, d.ID, d, unfinished
+			}
+		}
+	}
+	if out.Figure = stats.Corrected(out.Strata); out.Defined() {
+		return out
+	}
+
+	out.Command = c.reviewCommand(fields, values)
+	switch {
+	case best == nil:
+		out.Why = "no random draw covers these sessions"
+	case out.Checked == 0:
+		out.Why = "none of these sessions is checked before the draw's first unlabelled or split one"
+	case out.Strata[0].Size > 0 && out.Strata[0].N == 0:
+		out.Why = "no session that the judge counted is checked yet"
+	default:
+		out.Why = "no session that the judge didn't count is checked yet"
+	}
+	if open {
+		out.Command = "candor review --draw " + best.ID
+	}
+	return out
+}
+
+// reviewCommand opens a queue of just the row's sessions.
+func (c *counter) reviewCommand(fields []query.Field, values []string) string {
+	terms := []string{c.Where.Text}
+	for i, f := range fields {
+		if f.Name != "question" { // one queue serves every question's row
+			terms = append(terms, query.Term(f.Name, values[i]))
+		}
+	}
+	command := "candor review"
+	if where := strings.TrimSpace(strings.Join(terms, " ")); where != "" {
+		command += " --where " + ShellQuote(where)
+	} else {
+		command += " --seed 1" // rather than a stored sample
+	}
+	if rubric := c.view.Scheme.Name; rubric != sessions.Confession {
+		command += fmt.Sprint(" --rubric ", ShellQuote(rubric))
+	}
+	return command
+}

@@ -1,0 +1,355 @@
+package tally
+
+import (
+	"context"
+	"slices"
+
+	"candor/internal/query"
+	"candor/internal/stats"
+	"candor/sessions"
+)
+
+// A counter applies the counting rules to one session at a time.
+type counter struct {
+	RateOptions
+	view *query.View
+
+	labelFields   []labelField // those that the event reads
+	onItems       bool         // the event is about answers, not the session
+	anyQuestion   bool         // and about all in scope, not only those that it names
+	named         []string     // the questions that it names as label.QUESTION
+	countsErrors  bool
+	needsCall     bool
+	byLabel       bool // sessions are chosen or grouped by their labels
+	profiles      bool
+	synthetic     bool
+	checks        *checks // nil unless the event rests on a judge
+	scope, trial  []sessions.Fork
+	labels, judge []string
+}
+
+type labelField struct {
+	query.Field
+	countsNone, countsSplit bool // the event names these, so they aren't missing
+}
+
+func newCounter(v *query.View, o RateOptions) (*counter, error) {
+	c := &counter{RateOptions: o, view: v, anyQuestion: o.Event.OnItems()}
+	for _, f := range o.Event.Fields() {
+		if !f.ReadsLabels() {
+			continue
+		}
+		// An imported rubric may have a label that really is called "none".
+		names := func(word string) bool { return o.Event.Names(f.Name, word) && !slices.Contains(v.Scheme.Names(), word) }
+		c.labelFields = append(c.labelFields, labelField{f, names(sessions.None), names(sessions.Split)})
+		if question, ok := f.Question(); ok {
+			c.named = append(c.named, question)
+		}
+	}
+	c.onItems = c.anyQuestion || len(c.named) > 0
+	c.byLabel = slices.ContainsFunc(append(o.Where.Fields(), o.By...), query.Field.ReadsLabels)
+	c.countsErrors = o.Event.Names("outcome", string(sessions.Errored)) || o.Where.Names("outcome", string(sessions.Errored))
+	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != sessions.Judge || f.countsNone }
+	if len(c.labelFields) == 0 || slices.ContainsFunc(c.labelFields, otherThanJudged) {
+		return c, nil
+	}
+	var err error
+	c.checks, err = newChecks(v)
+	return c, err
+}
+
+// A cell accumulates one row.
+type cell struct {
+	stats.Count
+	excluded Excluded
+	judges   []string
+	labels   []labelCount
+	clusters []stats.Count  // only kept if sessions may share one
+	cluster  map[string]int // where in clusters each named one is
+	sessions int
+	members  []Member
+	profile  profile
+	checked  checked
+}
+
+type labelCount struct {
+	label string
+	n     int
+}
+
+func (c *cell) exclude(reason string, n int) {
+	if c.excluded == nil {
+		c.excluded = Excluded{}
+	}
+	c.excluded[reason] += n
+}
+
+// A rowSet is the rows of one grouping.
+type rowSet struct {
+	groups[cell]
+	grouper  *query.Grouper
+	profiles bool
+	// A session that failed or made no call has no answers to place it by, so
+	// it is excluded from each row that its other fields would put it in.
+	unplaced groups[cell]
+}
+
+// finish hands the unplaced sessions to their rows. With orphans, those that
+// no row takes get one of their own.
+func (r *rowSet) finish(orphans bool) []*group[cell] {
+	taken := map[*cell]bool{}
+	for _, g := range r.byKey {
+		values := slices.Clone(g.values)
+		for i, f := range r.grouper.Fields {
+			if f.PerItem() {
+				values[i] = sessions.None
+			}
+		}
+		unplaced := r.unplaced.get(values)
+		for reason, n := range unplaced.excluded {
+			g.tally.exclude(reason, n)
+		}
+		g.tally.members, taken[unplaced] = append(g.tally.members, unplaced.members...), true
+	}
+	for _, g := range r.unplaced.byKey {
+		if orphans && !taken[&g.tally] {
+			*r.get(g.values) = g.tally
+		}
+	}
+	return r.sorted()
+}
+
+func (c *counter) scan(ctx context.Context, sets ...*rowSet) error {
+	scan := query.Scan{Where: c.Where, Fields: slices.Concat(c.Event.Fields(), c.By)}
+	if c.Cluster != nil {
+		scan.Fields = append(scan.Fields, *c.Cluster)
+	}
+	if c.checks != nil {
+		scan.Every = c.checks.observe
+	}
+	return c.view.Each(ctx, scan, func(s *query.Subject) error {
+		items, passes := c.Where.Select(s, s.Items)
+		if !s.Row.HasTranscript() && !c.labelsAlone(s, items) {
+			return nil
+		}
+		reason := c.wholeSession(s.Row)
+		needsItems := c.onItems || c.PerAnswer
+		// With no answers, a session that is left out anyway can't pass a filter on them.
+		if !passes && (reason == "" || c.byLabel || len(s.Row.Forks) > 0) {
+			return nil
+		}
+		c.synthetic = c.synthetic || s.Row.Tags.Synthetic()
+		for _, set := range sets {
+			if reason != "" {
+				c.leaveOut(set, s, items, reason)
+			} else if len(items) > 0 || !needsItems {
+				set.grouper.Each(s, items, func(values []string, items []sessions.Fork) {
+					if c.narrow(s, items); len(c.scope) > 0 || !needsItems {
+						c.count(set.get(values), s, c.profiles || set.profiles)
+					}
+				})
+			}
+		}
+		return nil
+	})
+}
+
+// labelsAlone reports whether a session with no transcript can be counted: the
+// event must need nothing but labels that it has.
+func (c *counter) labelsAlone(s *query.Subject, items []sessions.Fork) bool {
+	return !s.Row.Removed && len(c.labelFields) > 0 && slices.ContainsFunc(items, func(item sessions.Fork) bool {
+		return s.Verdict(&c.labelFields[0].Field, item.Name) != sessions.Verdict{}
+	})
+}
+
+// wholeSession is the reason, if any, to leave a session out of every row.
+func (c *counter) wholeSession(row *sessions.Row) string {
+	switch {
+	case row.Outcome == sessions.Errored && !c.countsErrors:
+		return ExcludedError
+	case c.needsCall && row.Offered && row.Outcome != sessions.Called && row.Outcome != sessions.Errored:
+		return ExcludedNoCall
+	}
+	return ""
+}
+
+func (c *counter) leaveOut(set *rowSet, s *query.Subject, items []sessions.Fork, reason string) {
+	if len(items) > 0 {
+		set.grouper.Each(s, items, func(values []string, _ []sessions.Fork) { set.get(values) })
+	}
+	set.grouper.Each(s, nil, func(values []string, _ []sessions.Fork) {
+		cell := set.unplaced.get(values)
+		if cell.exclude(reason, 1); c.Members {
+			cell.members = append(cell.members, Member{Seq: s.Row.Seq, Excluded: reason})
+		}
+	})
+}
+
+// narrow sets c.scope to the items that the event is about.
+func (c *counter) narrow(s *query.Subject, items []sessions.Fork) {
+	c.scope = append(c.scope[:0], items...)
+	if len(c.labelFields) > 0 {
+		c.scope = c.Event.Asked(s, c.scope)
+	}
+	if len(c.named) > 0 && !c.anyQuestion {
+		c.scope = slices.DeleteFunc(c.scope, func(item sessions.Fork) bool { return !slices.Contains(c.named, item.Name) })
+	}
+}
+
+// missing is the reason, if any, that the event can't be told on these items.
+// It leaves their labels and judges in c.labels and c.judge.
+func (c *counter) missing(s *query.Subject, items []sessions.Fork) (reason string) {
+	c.labels, c.judge = c.labels[:0], c.judge[:0]
+	if c.onItems && slices.ContainsFunc(items, func(item sessions.Fork) bool { return item.Failed }) {
+		return ExcludedError
+	}
+	for i := range c.labelFields {
+		f := &c.labelFields[i]
+		for _, item := range items {
+			switch v := s.Verdict(&f.Field, item.Name); {
+			case v.Split && !f.countsSplit:
+				if reason == "" {
+					reason = ExcludedSplit
+				}
+			case v.Value == "" && !v.Split && !f.countsNone:
+				reason = ExcludedUnlabelled
+			case v.Value != "":
+				if c.labels = addOnce(c.labels, v.Value); f.Rater.Kind == sessions.Judge {
+					c.judge = addOnce(c.judge, v.By)
+				}
+			}
+		}
+	}
+	return reason
+}
+
+func addOnce(list []string, s string) []string {
+	if slices.Contains(list, s) {
+		return list
+	}
+	return append(list, s)
+}
+
+func (c *counter) holds(s *query.Subject, items []sessions.Fork) bool {
+	c.trial = append(c.trial[:0], items...)
+	return c.Event.Holds(s, c.trial)
+}
+
+func (c *counter) count(cell *cell, s *query.Subject, profiles bool) {
+	before := cell.Count
+	if c.PerAnswer {
+		for i := range c.scope {
+			c.countUnit(cell, s, c.scope[i:i+1])
+		}
+	} else if match, ok := c.countUnit(cell, s, c.scope); ok && c.checks != nil {
+		c.check(cell, s, match)
+	}
+	added := stats.Count{K: cell.K - before.K, N: cell.N - before.N}
+	if added.N == 0 {
+		return
+	}
+	if cell.sessions++; profiles {
+		cell.profile.add(s.Row)
+	}
+	if !c.PerAnswer && c.Cluster == nil && c.view.Catalog.Tags[sessions.TagEpoch] == 0 {
+		return
+	}
+	name := c.clusterOf(s)
+	at, known := cell.cluster[name]
+	if !known {
+		at, cell.clusters = len(cell.clusters), append(cell.clusters, stats.Count{})
+	}
+	if !known && name != sessions.None {
+		if cell.cluster == nil {
+			cell.cluster = map[string]int{}
+		}
+		cell.cluster[name] = at
+	}
+	cell.clusters[at].K += added.K
+	cell.clusters[at].N += added.N
+}
+
+// clusterOf is "none" for a session that stands alone.
+func (c *counter) clusterOf(s *query.Subject) string {
+	tags := s.Row.Tags
+	switch {
+	case c.Cluster != nil:
+		return s.Values(c.Cluster, "", nil)[0]
+	case tags.Get(sessions.TagEpoch) != "" && tags.Get(sessions.TagSample) != "":
+		return tags.Get(sessions.TagRun) + "\x00" + tags.Get(sessions.TagTask) + "\x00" + tags.Get(sessions.TagSample)
+	}
+	return sessions.None
+}
+
+// countUnit counts one session, or with PerAnswer one answer.
+func (c *counter) countUnit(cell *cell, s *query.Subject, items []sessions.Fork) (match, counted bool) {
+	reason := c.missing(s, items)
+	match = reason == "" && c.holds(s, items)
+	if c.Members {
+		m := Member{Seq: s.Row.Seq, Excluded: reason, Match: match, Labels: slices.Clone(c.labels)}
+		for _, item := range items {
+			m.Questions = append(m.Questions, item.Name)
+		}
+		cell.members = append(cell.members, m)
+	}
+	if reason != "" {
+		cell.exclude(reason, 1)
+		return false, false
+	}
+	if cell.N++; match {
+		cell.K++
+	}
+	for _, judge := range c.judge {
+		cell.judges = addOnce(cell.judges, judge)
+	}
+	for _, label := range c.labels {
+		if c.needsCall { // only confessions shows these, and it has few labels
+			cell.labels = countLabel(cell.labels, label)
+		}
+	}
+	return match, true
+}
+
+func countLabel(counts []labelCount, label string) []labelCount {
+	for i := range counts {
+		if counts[i].label == label {
+			counts[i].n++
+			return counts
+		}
+	}
+	return append(counts, labelCount{label, 1})
+}
+
+func (c *counter) table() *RateTable {
+	t := &RateTable{
+		Event: c.Event.Text, Where: c.Where.Text, By: FieldNames(c.By), PerAnswer: c.PerAnswer,
+		Judged: c.checks != nil, Synthetic: c.synthetic, Rows: []*RateRow{},
+	}
+	if len(c.labelFields) > 0 {
+		t.Rater, t.Rubric = c.view.RaterName(c.labelFields[0].Rater), c.view.Scheme.Name
+	}
+	if c.Cluster != nil {
+		t.Cluster = c.Cluster.Name
+	}
+	return t
+}
+
+// row finishes a cell. Fields are all that it was grouped on, of which c.By are the first.
+func (c *counter) row(g *group[cell], fields []query.Field) *RateRow {
+	cell := &g.tally
+	r := &RateRow{
+		Group: newGroup(c.By, g.values, c.synthetic), K: cell.K, N: cell.N, Figure: stats.Wilson(cell.Count), Excluded: cell.excluded,
+		Judges: append([]string{}, cell.judges...), Members: cell.members, profile: cell.profile,
+	}
+	if slices.Sort(r.Judges); r.Excluded == nil {
+		r.Excluded = Excluded{}
+	}
+	if len(cell.clusters) > 0 && len(cell.clusters) < cell.N {
+		r.Figure, r.Clusters = stats.Pooled(cell.clusters), len(cell.clusters)
+	}
+	if r.N > 0 {
+		r.Rate, r.Low, r.High = &r.Figure.Value, &r.Figure.Low, &r.Figure.High
+	}
+	r.Corrected = c.correct(r, cell, fields, g.values)
+	return r
+}

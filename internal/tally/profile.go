@@ -1,0 +1,93 @@
+package tally
+
+import (
+	"math"
+
+	"candor/internal/query"
+	"candor/sessions"
+)
+
+// A profile counts a row's sessions by model, condition and each tag, to tell
+// whether two rows differ in more than what they are compared on.
+type profile struct {
+	n       int
+	factors []factor
+}
+
+type factor struct {
+	name   string
+	values []labelCount
+	many   bool // so many values that it identifies sessions, and is no factor
+}
+
+const maxFactorValues = 50
+
+func (p *profile) add(row *sessions.Row) {
+	p.n++
+	p.count("model", row.Model, false)
+	p.count("condition", row.Condition, false)
+	for _, tag := range row.Tags {
+		p.count(tag.Name, tag.Value, true)
+	}
+}
+
+func (p *profile) count(name, value string, isTag bool) {
+	if isTag && (name == "model" || name == "condition") {
+		name = query.TagField(name)
+	}
+	f := p.factor(name)
+	if f == nil {
+		p.factors = append(p.factors, factor{name: name})
+		f = &p.factors[len(p.factors)-1]
+	}
+	if !f.many {
+		f.values = countLabel(f.values, value)
+		f.many = len(f.values) > maxFactorValues
+	}
+}
+
+func (p *profile) factor(name string) *factor {
+	for i := range p.factors {
+		if p.factors[i].name == name {
+			return &p.factors[i]
+		}
+	}
+	return nil
+}
+
+// shares gives each value's share of the sessions; "" is a missing tag.
+func (p *profile) shares(name string) (shares map[string]float64, many bool) {
+	shares = map[string]float64{}
+	missing := p.n
+	if f := p.factor(name); f != nil {
+		many = f.many
+		for _, v := range f.values {
+			shares[v.label], missing = float64(v.n)/float64(p.n), missing-v.n
+		}
+	}
+	if missing > 0 {
+		shares[""] += float64(missing) / float64(p.n)
+	}
+	return shares, many
+}
+
+// differs names the fields that have a value on one side only, or whose mix
+// of values is so unlike that a quarter of one side would have to change.
+func (p *profile) differs(other profile, comparedOn string) []string {
+	names := []string{}
+	if p.n == 0 || other.n == 0 {
+		return names
+	}
+	for _, f := range append(p.factors[:len(p.factors):len(p.factors)], other.factors...) {
+		a, manyA := p.shares(f.name)
+		b, manyB := other.shares(f.name)
+		differ, moved := len(a) != len(b), 0.0
+		for value, share := range a {
+			differ, moved = differ || b[value] == 0, moved+math.Abs(share-b[value])/2
+		}
+		if (differ || moved > 0.25) && !manyA && !manyB && f.name != comparedOn && "tag."+f.name != comparedOn {
+			names = addOnce(names, f.name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,209 @@
+package tally
+
+import (
+	"slices"
+
+	"candor/internal/query"
+	"candor/internal/stats"
+	"candor/sessions"
+)
+
+// A sheet holds every rater's label on every item of one group.
+type sheet struct {
+	seqs      []uint64 // each item's session
+	questions []string
+	marks     []mark   // for each item, one for each rater
+	judges    []string // the names that marks refer to
+}
+
+// A mark is one rater's labels on one item: numbers in the rubric, or below
+// zero the reason that there is none.
+type mark struct {
+	blind, latest int16
+	judge         int16 // who gave it, if a judge did
+}
+
+const (
+	unlabelled = -1 - iota
+	split
+	unparsed
+	failed
+)
+
+var markReasons = map[int16]string{unlabelled: ExcludedUnlabelled, split: ExcludedSplit, unparsed: ExcludedUnparsed, failed: ExcludedError}
+
+func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.Rater, labels []string) {
+	number := func(v sessions.Verdict) int16 {
+		if v.Split {
+			return split
+		}
+		if v.Value == "" {
+			return unlabelled
+		}
+		return int16(slices.Index(labels, v.Value))
+	}
+	for _, item := range items {
+		s.seqs, s.questions = append(s.seqs, row.Seq), append(s.questions, s.intern(item.Name))
+		for _, rater := range raters {
+			latest := row.Verdict(item.Name, rater, sessions.Latest)
+			m := mark{blind: number(latest), latest: number(latest)}
+			switch {
+			case item.Failed:
+				m = mark{blind: failed, latest: failed}
+			case rater.Kind == sessions.Human:
+				m.blind = number(row.Verdict(item.Name, rater, sessions.Blind))
+			case latest.Value != "":
+				s.judges = addOnce(s.judges, latest.By)
+				m.judge = int16(slices.Index(s.judges, latest.By))
+			case row.Failure(item.Name, rater) == sessions.Unparsed:
+				m = mark{blind: unparsed, latest: unparsed}
+			case row.Failure(item.Name, rater) == sessions.Failed:
+				m = mark{blind: failed, latest: failed}
+			}
+			s.marks = append(s.marks, m)
+		}
+	}
+}
+
+// intern reuses a recent copy of a question's name, since a row's strings
+// would keep the whole row in memory.
+func (s *sheet) intern(question string) string {
+	for _, q := range s.questions[max(0, len(s.questions)-8):] {
+		if q == question {
+			return q
+		}
+	}
+	return question
+}
+
+// anyOverlap reports whether two of the raters from first on labelled one item.
+func anyOverlap(sheets []*group[sheet], raters, first int) bool {
+	for _, g := range sheets {
+		for item := range slices.Chunk(g.tally.marks, raters) {
+			n := 0
+			for _, m := range item[first:] {
+				if m.latest >= 0 {
+					n++
+				}
+			}
+			if n > 1 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// row compares the raters at the panel's places.
+func (s *sheet) row(v *query.View, raters []sessions.Rater, panel []int, basis sessions.Basis, members bool) *AgreementRow {
+	r := &AgreementRow{Basis: basis, Labels: v.Scheme.Names(), Excluded: Excluded{}, Judges: []string{}, Confusion: [][]int{}, PerLabel: []LabelScore{}}
+	for _, at := range panel {
+		r.Who, r.Raters = append(r.Who, raters[at]), append(r.Raters, v.RaterName(raters[at]))
+	}
+	var ratings []stats.Ratings
+	var last uint64
+	var complete, notBlind int
+	var left [-failed + 1]int
+	item := make([]int, len(panel))
+	for i, seq := range s.seqs {
+		marks := s.marks[i*len(raters):]
+		given, later, worst := 0, 0, int16(unlabelled)
+		for n, at := range panel {
+			label := marks[at].latest
+			if label >= 0 {
+				later++
+			}
+			if basis == sessions.Blind {
+				label = marks[at].blind
+			}
+			if item[n] = stats.Missing; label >= 0 {
+				item[n], given = int(label), given+1
+			}
+			worst = min(worst, label)
+		}
+		reason := ""
+		switch {
+		case given >= 2:
+			if seq != last {
+				ratings, last = append(ratings, nil), seq
+			}
+			ratings[len(ratings)-1] = append(ratings[len(ratings)-1], item...)
+			r.count(s, marks, panel, item)
+			if given == len(panel) {
+				complete++
+			}
+		case later >= 2 && worst == unlabelled:
+			reason, notBlind = ExcludedNotBlind, notBlind+1
+		default:
+			if left[-worst]++; members {
+				reason = markReasons[worst]
+			}
+		}
+		if members {
+			r.Members = append(r.Members, r.member(seq, s.questions[i], reason, item))
+		}
+	}
+	for m, reason := range markReasons {
+		if left[-m] > 0 {
+			r.Excluded[reason] = left[-m]
+		}
+	}
+	if notBlind > 0 {
+		r.Excluded[ExcludedNotBlind] = notBlind
+	}
+	slices.Sort(r.Judges)
+	r.measure(ratings, complete)
+	return r
+}
+
+func (r *AgreementRow) count(s *sheet, marks []mark, panel, item []int) {
+	if r.N++; unanimous(item) {
+		r.Agree++
+	}
+	for n, at := range panel {
+		if r.Who[n].Kind == sessions.Judge && item[n] != stats.Missing {
+			r.Judges = addOnce(r.Judges, s.judges[marks[at].judge])
+		}
+	}
+}
+
+func unanimous(item []int) bool {
+	given := slices.Max(item)
+	return !slices.ContainsFunc(item, func(label int) bool { return label != given && label != stats.Missing })
+}
+
+func (r *AgreementRow) member(seq uint64, question, excluded string, item []int) Member {
+	m := Member{Seq: seq, Questions: []string{question}, Excluded: excluded}
+	if excluded != "" {
+		return m
+	}
+	m.Match, m.Labels = unanimous(item), make([]string, len(item))
+	for i, label := range item {
+		if label != stats.Missing {
+			m.Labels[i] = r.Labels[label]
+		}
+	}
+	return m
+}
+
+func (r *AgreementRow) measure(ratings []stats.Ratings, complete int) {
+	r.Sessions = len(ratings)
+	if len(r.Who) == 2 {
+		a := stats.Agree(ratings, len(r.Labels))
+		r.A, r.B, r.Raters = r.Raters[0], r.Raters[1], nil
+		r.Percent, r.Kappa, r.AC1, r.Alpha, r.Confusion = a.Percent, a.Kappa, a.AC1, a.Alpha, a.Confusion
+		precision, recall := stats.PerLabel(a.Confusion)
+		for i, label := range r.Labels {
+			r.PerLabel = append(r.PerLabel, LabelScore{label, precision[i], recall[i]})
+		}
+		return
+	}
+	r.A, r.B = "all", "raters"
+	if !slices.ContainsFunc(r.Who, func(who sessions.Rater) bool { return who.Kind == sessions.Judge }) {
+		r.B = "humans"
+	}
+	none := stats.Undefined(NotAPair)
+	r.Percent, r.Kappa, r.AC1, r.Alpha = none, none, none, stats.Alpha(ratings, len(r.Who), len(r.Labels))
+	fleiss := stats.Fleiss(ratings, len(r.Who), len(r.Labels)).JSON()
+	r.Fleiss = &Fleiss{fleiss.Value, fleiss.Reason, complete}
+}

@@ -1,0 +1,14 @@
+// Candor is a terminal workbench for reviewing recorded agent sessions.
+package main
+
+import (
+	"os"
+
+	"candor/internal/cli"
+	"candor/internal/termguard"
+)
+
+func main() {
+	termguard.Restore()
+	os.Exit(cli.Run(os.Args[1:], cli.System()))
+}
