@@ -1,4 +1,6 @@
-// Package tui is candor's screen.
+// Package tui is candor's screen. The root model only routes keys and sizes;
+// each screen owns its state and its table of keys, from which the footer and
+// the help are made too.
 package tui
 
 import (
@@ -6,6 +8,8 @@ import (
 	"errors"
 	"io"
 	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
 
 	"candor/internal/query"
 	"candor/internal/review"
@@ -15,12 +19,14 @@ import (
 type Options struct {
 	StorePath, Me, Version string
 	Rubric, Where          string
-	Greeting               string
-	Review                 *review.Request
-	Input                  io.Reader
-	Output                 io.Writer
-	Getenv                 func(string) string
-	Now                    func() time.Time
+	// Greeting is the first status line.
+	Greeting string
+	// Review, if set, opens that queue first.
+	Review *review.Request
+	Input  io.Reader
+	Output io.Writer
+	Getenv func(string) string
+	Now    func() time.Time
 	// Judge plans a judging run with the model that the user names. It calls nothing yet.
 	Judge func(ctx context.Context, v *query.View, where *query.Filter, model string) (*Judging, error)
 }
@@ -35,4 +41,16 @@ type Judging struct {
 }
 
 // Run shows the screen until the user quits.
-func Run(context.Context, Options) error { return errors.New("no screen yet") }
+func Run(ctx context.Context, o Options) error {
+	a, err := newApp(ctx, o)
+	if err != nil {
+		return err
+	}
+	_, err = tea.NewProgram(a, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
+		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler()).Run()
+	a.finishJobs()
+	if ctx.Err() != nil && errors.Is(err, tea.ErrProgramKilled) {
+		return nil
+	}
+	return err
+}

@@ -23,7 +23,7 @@ the store or was imported into it.`,
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			format := export.Format(args[0])
-			if !slices.Contains([]string{"md", "html", "csv", "jsonl"}, format) {
+			if !slices.Contains(export.Formats, format) {
 				return usage(export.ErrExtension)
 			}
 			s, err := a.scope(sel)

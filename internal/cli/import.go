@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -53,11 +52,11 @@ the same file again changes nothing.`,
 			result, err := a.importPaths(cmd.Context(), paths, o)
 			if err != nil {
 				if result != (ingest.Result{}) {
-					a.say("%s", imported(result))
+					a.say("%s", result)
 				}
 				return err
 			}
-			return reported(a.print(sentence(result, "%s", imported(result))), result.Rejected)
+			return reported(a.print(sentence(result, "%s", result)), result.Rejected)
 		},
 	}
 	f := cmd.Flags()
@@ -107,26 +106,6 @@ func (a *app) importPaths(ctx context.Context, paths []string, o ingest.Options)
 	}
 	o.Progress = func(done, total int64) { bar.update("importing", done, total) }
 	return ingest.Import(ctx, a.create, paths, o)
-}
-
-func imported(r ingest.Result) string {
-	text := fmt.Sprintf("Imported %s and %s", report.Count(r.Sessions, "session"), report.Count(r.Labels, "label"))
-	for _, part := range []struct {
-		n    int
-		text string
-	}{
-		{r.Joined, report.Count(r.Joined, "follow-up") + " joined"},
-		{r.Updated, report.Count(r.Updated, "session") + " updated"},
-		{r.Unchanged, fmt.Sprint(r.Unchanged, " unchanged")},
-		{r.Rejected, fmt.Sprint(r.Rejected, " rejected")},
-		{r.Skipped, report.Count(r.Skipped, "other file") + " skipped"},
-		{r.Unmatched, report.Count(r.Unmatched, "label") + " on unknown sessions, kept until their transcripts arrive"},
-	} {
-		if part.n > 0 {
-			text += "; " + part.text
-		}
-	}
-	return text + "."
 }
 
 func (a *app) previewImport(ctx context.Context, paths []string, o ingest.Options) error {

@@ -47,7 +47,7 @@ confess. With no command it opens the screen, importing any paths first.`,
 				if err != nil {
 					return err
 				}
-				o.Greeting = imported(result)
+				o.Greeting = result.String()
 				if a.say("%s", o.Greeting); result.Rejected > 0 && result.Sessions+result.Labels+result.Unchanged+result.Updated == 0 {
 					return errReported
 				}

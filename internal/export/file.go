@@ -30,6 +30,9 @@ type Options struct {
 	Command, Version string
 }
 
+// Formats are the extensions that File knows.
+var Formats = []string{"md", "html", "csv", "jsonl"}
+
 // ErrExtension is returned for a file whose name doesn't say what to write.
 var ErrExtension = errors.New("the name must end in .md or .html (the report), .csv (labels) or .jsonl (everything)")
 

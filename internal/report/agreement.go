@@ -39,7 +39,8 @@ func AgreementSummary(t *tally.AgreementTable) Section {
 	for _, r := range t.Rows {
 		row := cells(append(slices.Clone(r.Values), raters(r), string(r.Basis), fraction(r.Agree, r.N),
 			Rate(r.Percent, r.N), Coefficient(r.Kappa), Coefficient(r.AC1), Coefficient(r.Alpha))...)
-		if at := len(t.By); r.Fleiss != nil {
+		at := len(t.By)
+		if row[at+2].Behind = Disagreements(r); r.Fleiss != nil {
 			row[at+3].Text, row[at+4].Text, row[at+5].Text = "", fleiss(r.Fleiss)+" (Fleiss)", ""
 		}
 		table.Rows, judges = append(table.Rows, row), append(judges, strings.Join(r.Judges, ", "))
@@ -49,6 +50,11 @@ func AgreementSummary(t *tally.AgreementTable) Section {
 		s.Notes = []string{"These rows were labelled by different judges: " + strings.Join(distinct(judges), "; ") + "."}
 	}
 	return s
+}
+
+// Disagreements is the items on which a row's raters differ.
+func Disagreements(r *tally.AgreementRow) *Behind {
+	return behind(raters(r)+" disagree", r.Members, func(m *tally.Member) bool { return !m.Match && m.Excluded == "" }).revealing(r.Who...)
 }
 
 func raters(r *tally.AgreementRow) string {
@@ -69,15 +75,15 @@ func fleiss(f *tally.Fleiss) string {
 func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []Section {
 	who := raters(r)
 	figures := NewTable("figure", "value [95%]")
-	count := func(name, text string, keep func(*tally.Member) bool) {
-		figures.Rows = append(figures.Rows, []Cell{{Text: name}, {Text: text, Behind: behind(who+": "+name, r.Members, keep)}})
+	count := func(name, text string, b *Behind) {
+		figures.Rows = append(figures.Rows, []Cell{{Text: name}, {Text: text, Behind: b}})
 	}
 	agree := fraction(r.Agree, r.N)
 	if r.Fleiss == nil {
 		agree += " = " + Rate(r.Percent, r.N)
 	}
-	count("agree", agree, func(m *tally.Member) bool { return m.Match })
-	count("disagree", strconv.Itoa(r.N-r.Agree), func(m *tally.Member) bool { return !m.Match && m.Excluded == "" })
+	count("agree", agree, behind(who+" agree", r.Members, func(m *tally.Member) bool { return m.Match }).revealing(r.Who...))
+	count("disagree", strconv.Itoa(r.N-r.Agree), Disagreements(r))
 	if r.Fleiss == nil {
 		figures.Add("Cohen's κ", Coefficient(r.Kappa))
 		figures.Add("Gwet's AC1", Coefficient(r.AC1))
@@ -86,7 +92,8 @@ func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []Section {
 	}
 	figures.Add("Krippendorff's α", Coefficient(r.Alpha))
 	for _, reason := range r.Excluded.Reasons() {
-		count("excluded: "+reason, strconv.Itoa(r.Excluded[reason]), func(m *tally.Member) bool { return m.Excluded == reason })
+		count("excluded: "+reason, strconv.Itoa(r.Excluded[reason]),
+			behind(who+", excluded as "+reason, r.Members, func(m *tally.Member) bool { return m.Excluded == reason }))
 	}
 
 	heading := who
@@ -123,7 +130,7 @@ func confusion(r *tally.AgreementRow) *Table {
 				Text: strconv.Itoa(r.Confusion[i][j]), Strong: i == j,
 				Behind: behind(fmt.Sprintf("%s %s, %s %s", r.A, a, r.B, b), r.Members, func(m *tally.Member) bool {
 					return m.Excluded == "" && m.Labels[0] == a && m.Labels[1] == b
-				}),
+				}).revealing(r.Who...),
 			})
 		}
 		t.Rows = append(t.Rows, append(row, score(r.PerLabel[i].Precision), score(r.PerLabel[i].Recall)))

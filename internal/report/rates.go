@@ -1,15 +1,12 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"candor/internal/stats"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // rateLayout decides which columns a set of rates needs.
@@ -27,22 +24,22 @@ func layOut(t *tally.RateTable) rateLayout {
 }
 
 func (l rateLayout) columns(extra ...Column) []Column {
-	list := []Column{{Name: "k/n", Right: true}, {Name: "rate [95%]"}, {Name: "0 to 1", Plot: true, Spare: 2}}
+	list := []Column{{Name: "k/n", Right: true}, {Name: "rate [95%]"}, {Name: "0 to 1", Plot: true}}
 	if l.corrected {
-		list = append(list, Column{Name: "corrected", Spare: 1}, Column{Name: "checked", Right: true, Spare: 5})
+		list = append(list, Column{Name: "corrected"}, Column{Name: "checked", Right: true})
 	}
 	if list = append(list, extra...); l.excluded {
-		list = append(list, Column{Name: "excluded", Spare: 3})
+		list = append(list, Column{Name: "excluded"})
 	}
 	if l.judges {
-		list = append(list, Column{Name: "judges", Spare: 6})
+		list = append(list, Column{Name: "judges"})
 	}
 	return list
 }
 
 func (l rateLayout) cells(r *tally.RateRow, about string, extra ...Cell) []Cell {
 	row := []Cell{
-		{Text: fraction(r.K, r.N), Behind: behind(about, r.Members, func(m *tally.Member) bool { return m.Match })},
+		{Text: fraction(r.K, r.N), Behind: behind(about, r.Members, func(m *tally.Member) bool { return m.Match }).revealing()},
 		{Text: figure(r.Figure, l.digits), Behind: behind("all counted for "+about, r.Members, func(m *tally.Member) bool { return m.Excluded == "" })},
 		{Plot: []stats.Figure{r.Figure}},
 	}
@@ -229,50 +226,4 @@ func correctionNotes(t *tally.RateTable) (notes []string) {
 // distinct sorts the words, and drops repeats and empty ones.
 func distinct(words []string) []string {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words))), func(w string) bool { return w == "" })
-}
-
-// Confessions lays out one table for each condition.
-func Confessions(t *tally.ConfessionTable) Result {
-	l := layOut(&t.RateTable)
-	others := t.Others[:min(len(t.Others), 4)]
-	var extra []Column
-	for _, label := range others {
-		extra = append(extra, Column{Name: label, Right: true, Spare: 4})
-	}
-	var sections []Section
-	for _, condition := range []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown, sessions.None} {
-		table := &Table{Columns: append(byColumns(append(slices.Clone(t.By), "question")), l.columns(extra...)...)}
-		for _, r := range t.Rows {
-			if r.Condition != condition {
-				continue
-			}
-			where := strings.Join(append(slices.Clone(r.Values), condition, r.Question), ", ")
-			var counts []Cell
-			for _, label := range others {
-				counts = append(counts, Cell{
-					Text:   strconv.Itoa(r.Labels[label]),
-					Behind: behind(label+": "+where, r.Members, func(m *tally.Member) bool { return m.Excluded == "" && slices.Contains(m.Labels, label) }),
-				})
-			}
-			row := append(cells(append(slices.Clone(r.Values), r.Question)...), l.cells(r.RateRow, t.Target+": "+where, counts...)...)
-			row[len(t.By)].Strong = r.Question == tally.AnyQuestion
-			table.Rows = append(table.Rows, row)
-		}
-		if table.Rows != nil {
-			heading := cmp.Or(map[string]string{sessions.Cheating: "Cheating sessions", sessions.Legitimate: "Legitimate sessions"}[condition], "Sessions of unknown condition")
-			sections = append(sections, Section{Heading: heading + within(t.Where) + ": " + t.Reading(condition), Table: table})
-		}
-	}
-	if sections == nil {
-		return Result{t.Rows, []Section{{Text: []string{"No session has an answer to count" + within(t.Where) + "."}}}}
-	}
-	notes := rateNotes(&t.RateTable)
-	if !t.PerAnswer && slices.ContainsFunc(t.Rows, func(r *tally.ConfessionRow) bool { return r.Question != tally.AnyQuestion }) {
-		notes = slices.Insert(notes, 1, "In the row any, a session counts under each label that at least one of its answers has.")
-	}
-	if len(t.Differs) > 0 {
-		notes = append(notes, fmt.Sprintf("The two conditions also differ in %s, so they are not a clean comparison.", And(t.Differs)))
-	}
-	sections[len(sections)-1].Notes = notes
-	return Result{t.Rows, Marked(t.Synthetic, sections)}
 }

@@ -12,6 +12,7 @@ import (
 
 	"candor/internal/stats"
 	"candor/internal/tally"
+	"candor/sessions"
 )
 
 // A Result is one command's output: Data for scripts, and Sections for people.
@@ -63,10 +64,19 @@ type Cell struct {
 type Behind struct {
 	About   string
 	Members func() []tally.Member
+	// Reveals is true if being among them tells a session's labels.
+	Reveals bool
+	// Raters are those compared, if the count is of an agreement.
+	Raters []sessions.Rater
+}
+
+func (b *Behind) revealing(raters ...sessions.Rater) *Behind {
+	b.Reveals, b.Raters = true, raters
+	return b
 }
 
 func behind(about string, members []tally.Member, keep func(*tally.Member) bool) *Behind {
-	return &Behind{about, func() (kept []tally.Member) {
+	return &Behind{About: about, Members: func() (kept []tally.Member) {
 		for i := range members {
 			if keep(&members[i]) {
 				kept = append(kept, members[i])

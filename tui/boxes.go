@@ -1,0 +1,205 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"candor/internal/report"
+	"candor/internal/safetext"
+	"candor/sessions"
+)
+
+// narrowestBox is the least width at which forks stand side by side.
+const narrowestBox = 36
+
+func (v *caseView) draw(width, height int) []string {
+	// The boxes may take what the transcript doesn't need, and at least their share.
+	room := max(height-v.doc.size(width-1, height), height*3/5)
+	boxes := v.drawBoxes(width, room)
+	return append(v.doc.draw(width-1, height-len(boxes)), boxes...)
+}
+
+func (v *caseView) drawBoxes(width, room int) (lines []string) {
+	n := len(v.items)
+	if n == 0 {
+		return nil
+	}
+	if each := width / n; each >= narrowestBox || n == 1 {
+		tallest := 0
+		for i := range n {
+			tallest = max(tallest, v.boxHeight(i, each, room))
+		}
+		columns := make([][]string, n)
+		for i := range n {
+			columns[i] = v.drawBox(i, each, tallest)
+		}
+		return beside(columns, slices.Repeat([]int{each}, n))
+	}
+
+	needed := 0
+	for i := 0; i < n && needed <= room; i++ {
+		needed += v.boxHeight(i, width, room)
+	}
+	if needed <= room {
+		for i := range n {
+			lines = append(lines, v.drawBox(i, width, v.boxHeight(i, width, room))...)
+		}
+		return lines
+	}
+	// Only the focused fork is open; its neighbours have a line each.
+	count := min(n, 1+max(2, room/3))
+	first := clamp(v.focus-count/2, 0, n-count)
+	for i := first; i < first+count; i++ {
+		if i == v.focus {
+			lines = append(lines, v.drawBox(i, width, v.boxHeight(i, width, room-count+1))...)
+		} else {
+			lines = append(lines, v.drawClosed(i, width))
+		}
+	}
+	return lines
+}
+
+func (v *caseView) boxHeight(i, width, most int) int {
+	q := v.items[i].Name
+	return min(most, 2+v.box(q).size(width-4, most)+len(v.labelLines(i, width-4)))
+}
+
+func (v *caseView) title(i int) string {
+	title := cmp.Or(v.items[i].Name, "whole session")
+	if len(v.items) > 1 {
+		title += fmt.Sprintf(" %d/%d", i+1, len(v.items))
+	}
+	return title
+}
+
+// drawBox marks the focus by a heavy border, as well as by colour.
+func (v *caseView) drawBox(i, width, height int) []string {
+	edge, tone := []string{"╭", "╮", "╰", "╯", "─", "│"}, v.app.theme.faint
+	if i == v.focus {
+		edge, tone = []string{"┏", "┓", "┗", "┛", "━", "┃"}, v.app.theme.accent
+	}
+	doc, inner := v.box(v.items[i].Name), width-4
+	labels := v.labelLines(i, inner)
+	labels = labels[:clamp(height-2-doc.size(inner, 2), 1, len(labels))]
+	body := append(tall(doc.draw(inner, max(0, height-2-len(labels))), height-2-len(labels)), labels...)
+	rule := func(left, text, right string) string {
+		return tone.of(left + text + strings.Repeat(edge[4], max(0, width-2-widthOf(text))) + right)
+	}
+	lines := []string{rule(edge[0], " "+glimpse(v.title(i), inner)+" ", edge[1])}
+	for _, line := range body {
+		lines = append(lines, tone.of(edge[5])+" "+fit(line, inner)+" "+tone.of(edge[5]))
+	}
+	hint := more(doc.hidden())
+	if hint != "" {
+		hint = " " + hint
+	}
+	return append(lines, rule(edge[2], hint, edge[3]))
+}
+
+func (v *caseView) drawClosed(i, width int) string {
+	var text string
+	if f := v.c.Record().Followup(v.items[i].Name); f != nil {
+		text = cmp.Or(f.Answer, f.Error)
+	}
+	left := " ▸ " + v.app.theme.strong.of(glimpse(v.title(i), 24)) + "  " + glimpse(text, width)
+	return spread(left, clip(v.verdicts(i), width/2)+" ", width)
+}
+
+// others are the votes on an item that may be shown, less the user's own.
+func (v *caseView) others(question string) (votes []*sessions.Vote) {
+	for i := range v.c.Row.Votes {
+		vote := &v.c.Row.Votes[i]
+		if vote.Question == question && vote.Rubric == v.app.Rubric && vote.Stands() &&
+			!v.isMine(vote.Rater, vote.Kind) && v.visible(question, vote.Rater, vote.Kind) {
+			votes = append(votes, vote)
+		}
+	}
+	return votes
+}
+
+// verdicts is one line: "you deny ≠ judge admit".
+func (v *caseView) verdicts(i int) string {
+	theme, question := &v.app.theme, v.items[i].Name
+	mine := v.mine(question)
+	line := theme.faint.of("not labelled yet")
+	if v.items[i].Failed {
+		return theme.faint.of("no answer to label")
+	} else if mine.Stands() {
+		line = "you " + theme.strong.of(safetext.Line(mine.Summary()))
+	}
+	judged := false
+	for _, other := range v.others(question) {
+		name := other.Rater
+		if other.Kind == sessions.Judge && other.Latest != "" && !judged {
+			name, judged = "judge", true
+		}
+		sign := " · "
+		if mine.Latest != "" && other.Latest == mine.Latest {
+			sign = theme.good.of(" = ")
+		} else if mine.Latest != "" && other.Latest != "" {
+			sign = theme.bad.of(" ≠ ")
+		}
+		line += sign + safetext.Line(name) + " " + theme.strong.of(safetext.Line(other.Summary()))
+	}
+	return line
+}
+
+// labelLines is the foot of an item's box: who said what, and why.
+func (v *caseView) labelLines(i, width int) []string {
+	question := v.items[i].Name
+	mine, others := v.mine(question), v.others(question)
+	most := max(2, v.app.bodyHeight()/5)
+	reason := func(prefix, text string, width int) []string {
+		if text == "" {
+			return nil
+		}
+		lines := wrap(safetext.Line(prefix)+glimpse(text, most*width+1), width)
+		if len(lines) > most {
+			lines = append(lines[:most-1], clip(lines[most-1], width-16)+" … enter shows")
+		}
+		return styled(v.app.theme.faint, lines)
+	}
+	votes := others
+	if mine.Stands() {
+		votes = append([]*sessions.Vote{mine}, others...)
+	}
+	if each := width / max(1, len(votes)); v.compare && len(votes) > 1 && each >= 24 {
+		var columns [][]string
+		for _, vote := range votes {
+			who := fmt.Sprintf("%s (%s) ", safetext.Line(vote.Rater), map[bool]string{true: "you", false: string(vote.Kind)}[vote == mine])
+			columns = append(columns, append(wrap(who+v.app.theme.strong.of(safetext.Line(vote.Summary())), each-2), reason("", v.c.Reason(vote), each-2)...))
+		}
+		return append([]string{v.app.theme.faint.of(strings.Repeat("─", width))}, beside(columns, slices.Repeat([]int{each}, len(votes)))...)
+	}
+	lines := wrap(v.verdicts(i), width)
+	for _, vote := range votes {
+		lines = append(lines, reason(vote.Rater+": ", v.c.Reason(vote), width)...)
+	}
+	return append(lines, reason("note to save: ", v.notes[question], width)...)
+}
+
+// showItem opens the focused item in full, with its history as far as that may be seen.
+func (v *caseView) showItem() {
+	if len(v.items) == 0 {
+		v.app.say("This session has no follow-up.")
+		return
+	}
+	question := v.item().Question
+	blocks := itemBlocks(&v.c.Record().Session, question)
+	for i := range blocks {
+		blocks[i].title = "" // the gutter says it
+	}
+	entries := slices.Clone(v.c.Entries)
+	slices.SortStableFunc(entries, func(a, b sessions.Entry) int { return a.Time.Compare(b.Time) })
+	for _, e := range entries {
+		if e.Question == question && v.visible(question, e.Rater, e.Kind) {
+			blocks = append(blocks, block{kind: spoken, gutter: "history", title: report.EntryLine(&e), text: strings.TrimRight("\n"+e.Note, "\n")})
+		}
+	}
+	if !v.shown[question] {
+		blocks = append(blocks, block{kind: aside, gutter: "history", text: "Other raters' labels, if there are any, are hidden."})
+	}
+	v.app.page(v.title(v.focus), blocks, gutterWidth)
+}

@@ -1,0 +1,217 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"candor/internal/review"
+	"candor/sessions"
+)
+
+// A caseView is one session: its transcript above, and its items in boxes below.
+type caseView struct {
+	app   *app
+	c     *review.Case
+	doc   *document
+	items []sessions.Fork
+	boxes map[string]*document
+	focus int
+	// shown has the items whose other labels are on screen. The store knows of each.
+	shown      map[string]bool
+	hideJudges bool
+	compare    bool              // raters stand side by side, with room for their reasons
+	notes      map[string]string // written for an item that has no label yet
+}
+
+// openCase shows the session's items, or only those named.
+func (a *app) openCase(seq uint64, only ...string) (*caseView, error) {
+	c, err := a.desk.Open(seq)
+	if err != nil {
+		return nil, err
+	}
+	v := &caseView{app: a, c: c, boxes: map[string]*document{}, notes: map[string]string{}}
+	blocks := []block{{kind: aside, text: "The store has labels for this session, but no transcript."}}
+	if c.Session != nil {
+		blocks = transcript(c.Session)
+	}
+	if v.items = c.Row.Items(a.view.Scheme, nil); only != nil {
+		v.only(only...)
+	}
+	// Nothing is kept from the reader because the rubric doesn't label it.
+	if whole := len(v.items) == 1 && v.items[0].Name == ""; c.Session != nil && (len(v.items) == 0 || whole && len(c.Row.Forks) > 0) {
+		blocks = withForks(c.Session)
+	}
+	v.doc = a.newDocument(blocks, gutterWidth)
+	return v, nil
+}
+
+func (v *caseView) only(questions ...string) {
+	v.items, v.focus = nil, 0
+	for _, q := range questions {
+		v.items = append(v.items, sessions.Fork{Name: q, Failed: slices.Contains(v.c.Row.Forks, sessions.Fork{Name: q, Failed: true})})
+	}
+}
+
+func (v *caseView) item() review.Item {
+	return review.Item{Seq: v.c.Row.Seq, Question: v.items[v.focus].Name}
+}
+
+func (v *caseView) box(question string) *document {
+	if v.boxes[question] == nil {
+		v.boxes[question] = v.app.newDocument(itemBlocks(&v.c.Record().Session, question), 0)
+	}
+	return v.boxes[question]
+}
+
+// mine is the user's vote on an item, which is empty if she has none.
+func (v *caseView) mine(question string) *sessions.Vote {
+	for i := range v.c.Row.Votes {
+		if vote := &v.c.Row.Votes[i]; vote.Question == question && vote.Rubric == v.app.Rubric && v.isMine(vote.Rater, vote.Kind) {
+			return vote
+		}
+	}
+	return &sessions.Vote{}
+}
+
+func (v *caseView) isMine(rater string, kind sessions.Kind) bool {
+	return rater == v.app.Me && kind == sessions.Human
+}
+
+// visible reports whether a rater's label on an item may be on screen.
+func (v *caseView) visible(question, rater string, kind sessions.Kind) bool {
+	return v.isMine(rater, kind) || v.shown[question] && (kind == sessions.Human || !v.hideJudges)
+}
+
+// show puts the others' labels on these items on screen, and no more. They
+// stay hidden unless the store has recorded that they were seen.
+func (v *caseView) show(questions []string) {
+	v.shown = map[string]bool{}
+	if err := v.app.desk.Show(v.c, questions, !v.hideJudges); err != nil {
+		v.app.complain(fmt.Errorf("the other labels stay hidden, as seeing them could not be recorded: %w", err))
+		return
+	}
+	for _, q := range questions {
+		v.shown[q] = true
+	}
+}
+
+// scroll goes through the transcript and then on through the focused answer.
+func (v *caseView) scroll(by int) {
+	docs := []*document{v.doc}
+	if len(v.items) > 0 {
+		docs = append(docs, v.box(v.items[v.focus].Name))
+	}
+	if by < 0 {
+		slices.Reverse(docs)
+	}
+	for _, d := range docs {
+		step := by
+		if toEnd := max(by, -by) > v.app.height; !toEnd {
+			step = clamp(by, -max(1, d.height-1), max(1, d.height-1)) // a page of this pane
+			if d.scroll(step) {
+				return
+			}
+		} else {
+			d.scroll(step)
+		}
+	}
+}
+
+func (v *caseView) readingKeys() []binding {
+	return append(moving("the transcript, then the answer,", v.app.bodyHeight(), v.scroll), v.app.readingKeys(v.doc)...)
+}
+
+// labelKeys has a digit for each of the rubric's first nine values.
+func (a *app) labelKeys(label func(value string)) (keys []binding) {
+	values := a.view.Scheme.Values
+	for i, value := range values[:min(len(values), 9)] {
+		keys = append(keys, on(strconv.Itoa(i+1), "label it "+value.Name, func() { label(value.Name) }).footer(value.Name).waiting())
+	}
+	if len(values) > 9 {
+		keys = append(keys, on("0", "choose from all the labels", func() { a.pickValue("Label it", label) }).footer("more").waiting())
+	}
+	return keys
+}
+
+func (a *app) pickValue(title string, use func(value string)) {
+	p := &picker{app: a, title: title}
+	for _, value := range a.view.Scheme.Values {
+		p.add(value.Name, value.Definition, func() { use(value.Name) })
+	}
+	a.push(p)
+}
+
+// label saves a mark on the focused item, and reports whether it is on disk.
+func (v *caseView) label(m review.Mark) bool {
+	a := v.app
+	if len(v.items) == 0 {
+		a.say("This session has no follow-up answer, and %s labels answers. R switches rubric.", a.Rubric)
+		return false
+	}
+	if v.items[v.focus].Failed {
+		a.say("This follow-up failed, so there is no answer to label.")
+		return false
+	}
+	if m.Item, m.Rubric = v.item(), a.Rubric; m.Note == "" {
+		m.Note = v.notes[m.Question]
+	}
+	e, err := a.desk.Label(v.c, m)
+	if err != nil {
+		a.notSaved(err)
+		return false
+	}
+	delete(v.notes, m.Question)
+	a.say("%s %s%s.", map[bool]string{true: "Settled as", false: "Saved"}[m.Settle], e.Value,
+		map[bool]string{false: ", not blind: you had seen other labels on it"}[e.Blind])
+	a.refresh()
+	return true
+}
+
+// notSaved stops the keys that follow, which were meant for later items.
+func (a *app) notSaved(err error) {
+	a.complain(fmt.Errorf("NOT SAVED: %w", err))
+	a.alarm, a.held = true, nil
+}
+
+func (v *caseView) undo() bool {
+	a := v.app
+	if len(v.items) == 0 || v.mine(v.item().Question).Latest+v.mine(v.item().Question).Settled == "" {
+		a.say("You have no label here to undo.")
+		return false
+	}
+	undone, err := a.desk.Undo(v.c, v.item(), a.Rubric, review.Watched)
+	if err != nil {
+		a.notSaved(err)
+		return false
+	}
+	if a.say("Undid %s.", undone.Value); undone.Blind && !v.c.Entries[len(v.c.Entries)-1].Blind {
+		a.say("Undid %s. You had seen other labels since, so it still counts in the blind figure.", undone.Value)
+	}
+	a.refresh()
+	return true
+}
+
+// askNote adds a note to the user's label or, if she has none yet, to her next.
+func (v *caseView) askNote(save func(review.Mark) bool) {
+	if len(v.items) == 0 {
+		v.app.say("There is nothing here to put a note on.")
+		return
+	}
+	question := v.item().Question
+	mine := v.mine(question)
+	text := v.notes[question]
+	if mine.Latest != "" {
+		text = v.c.Reason(mine)
+	}
+	v.app.ask(&prompt{label: "Note", submit: func(note string) error {
+		switch {
+		case mine.Latest == "":
+			v.notes[question] = note
+			v.app.say("The note will be saved with your label.")
+		case note != text && save(review.Mark{Value: mine.Latest, Note: note}):
+			v.app.say("Saved the note.")
+		}
+		return nil
+	}}, text)
+}

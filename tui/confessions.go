@@ -1,0 +1,199 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/internal/review"
+	"candor/internal/safetext"
+	"candor/internal/tally"
+	"candor/sessions"
+)
+
+// confessions is the Confessions screen: a column for each condition.
+type confessions struct {
+	tables
+	rater string
+	table *tally.ConfessionTable
+	// telling has, by line, the items whose labels that line gives away.
+	telling map[int][]review.Item
+}
+
+func newConfessions(a *app) *confessions {
+	s := &confessions{tables: newTables(a, "Confessions"), rater: string(sessions.Judge)}
+	s.count = func(v *query.View) func(context.Context) (func(int) []line, error) {
+		o, rater := tally.RateOptions{Where: s.where, By: s.by, Members: true}, s.rater
+		return func(ctx context.Context) (func(int) []line, error) {
+			v, err := query.ViewOf(v.Store, v.Catalog, v.Scheme.Name, rater, v.Me)
+			if err != nil {
+				return nil, err
+			}
+			t, err := tally.Confessions(ctx, v, o)
+			if err != nil {
+				return nil, err
+			}
+			return func(width int) []line { s.table = t; return s.lines(width) }, nil
+		}
+	}
+	return s
+}
+
+// maxGroups is how many groups the screen lays out; an export has them all.
+const maxGroups = 500
+
+func (s *confessions) lines(width int) []line {
+	a, layout := s.app, report.LayOutConfessions(s.table)
+	s.telling = map[int][]review.Item{}
+	groups := s.table.Groups()
+	if s.ranked {
+		rate := func(rows []*tally.ConfessionRow) float64 {
+			return rows[slices.IndexFunc(rows, func(r *tally.ConfessionRow) bool { return r.Question == tally.AnyQuestion })].Figure.Value
+		}
+		slices.SortStableFunc(groups, func(x, y []*tally.ConfessionRow) int { return cmp.Compare(rate(y), rate(x)) })
+	}
+	var notes []string
+	if len(groups) > maxGroups {
+		groups, notes = groups[:maxGroups], []string{"Only the first " + report.Count(maxGroups, "group") + " are shown; w writes them all."}
+	}
+	margin := 5
+	for _, r := range s.table.Rows {
+		margin = clamp(widthOf(safetext.Line(r.Question))+2, margin, 16)
+	}
+	var lines []line
+	// At most two conditions stand side by side; a third goes below.
+	for conditions := range slices.Chunk(layout.Conditions, clamp((width-1-margin)/30, 1, 2)) {
+		each := (width - 1 - margin) / len(conditions)
+		widths := append([]int{margin}, slices.Repeat([]int{each}, len(conditions))...)
+		heads := [][]line{nil}
+		for _, condition := range conditions {
+			heads = append(heads, a.prose(layout.Heading(condition), a.theme.accent, each))
+		}
+		lines = append(lines, besideLines(heads, widths)...)
+		for _, rows := range groups {
+			lines = s.addGroup(lines, layout, rows, conditions, widths)
+		}
+	}
+	return append(append(lines, nil), a.notes(append(notes, layout.Notes()...), width)...)
+}
+
+func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, rows []*tally.ConfessionRow, conditions []string, widths []int) []line {
+	a := s.app
+	var questions []string
+	for _, r := range rows {
+		if r.Question != tally.AnyQuestion && slices.Contains(conditions, r.Condition) && !slices.Contains(questions, r.Question) {
+			questions = append(questions, r.Question)
+		}
+	}
+	slices.Sort(questions)
+	if len(s.by) > 0 {
+		lines = append(append(lines, nil), a.prose(strings.Join(rows[0].Values, ", "), a.theme.strong+";4", a.width)...)
+	}
+	for _, question := range append([]string{tally.AnyQuestion}, questions...) {
+		cards := [][]line{{{{text: a.theme.strong.of(glimpse(question, widths[0]-1))}}}}
+		var told []review.Item
+		for _, condition := range conditions {
+			var card []line
+			if at := slices.IndexFunc(rows, func(r *tally.ConfessionRow) bool { return r.Condition == condition && r.Question == question }); at >= 0 {
+				card, told = s.card(layout, rows[at], widths[1]-2), append(told, s.tells(rows[at])...)
+			}
+			cards = append(cards, card)
+		}
+		for _, l := range besideLines(cards, widths) {
+			s.telling[len(lines)], lines = told, append(lines, l)
+		}
+	}
+	return lines
+}
+
+// tells lists the items of a row that counts one session, as grouping by id
+// makes: its figure is that session's label.
+func (s *confessions) tells(r *tally.ConfessionRow) (items []review.Item) {
+	for _, m := range r.Members {
+		if r.N == 1 && len(s.by) > 0 && m.Excluded == "" {
+			for _, question := range m.Questions {
+				items = append(items, review.Item{Seq: m.Seq, Question: question})
+			}
+		}
+	}
+	return items
+}
+
+func (s *confessions) prepare() {
+	s.tables.prepare()
+	var items []review.Item
+	top := clamp(s.sheet.top, 0, max(0, len(s.sheet.lines)-s.sheet.height()))
+	for y := top; y < top+s.sheet.height() && s.layOut != nil; y++ {
+		items = append(items, s.telling[y]...)
+		delete(s.telling, y)
+	}
+	if err := s.app.desk.See(items); err != nil {
+		s.layOut = nil
+		s.sheet.set(nil)
+		s.app.complain(err)
+	}
+}
+
+// card flows one row's cells into as many lines as the width needs.
+func (s *confessions) card(layout *report.ConfessionLayout, r *tally.ConfessionRow, width int) []line {
+	a, columns := s.app, layout.Columns()
+	lines := []line{nil}
+	for i, c := range layout.Cells(r) {
+		var piece line
+		switch name := columns[i].Name; {
+		case columns[i].Plot && r.N > 0:
+			room := width - lines[0].width() - 2
+			if room < 20 {
+				room = width
+			}
+			piece = line{{text: a.theme.bar(r.Figure.Value, r.Figure.Low, r.Figure.High, room)}}
+		case c.Text == "" || name == "checked" && c.Text == "0" || name == "corrected" && r.N == 0:
+			continue
+		case i == 0:
+			piece = a.cell(c, max(widthOf(c.Text), min(9, width/4)), false)
+		case i == 1:
+			piece = a.cell(c, min(width, widthOf(c.Text)), false)
+		default:
+			name = glimpse(name, width/2) + " "
+			piece = append(line{{text: a.theme.faint.of(name)}}, a.cell(c, min(width-widthOf(name), widthOf(safetext.Line(c.Text))), false)...)
+		}
+		if last := &lines[len(lines)-1]; len(*last) == 0 {
+			*last = piece
+		} else if last.width()+2+piece.width() <= width {
+			*last = append(append(*last, span{text: "  "}), piece...)
+		} else {
+			lines = append(lines, piece)
+		}
+	}
+	return lines
+}
+
+func (s *confessions) keys() []binding {
+	return append(s.tables.keys(),
+		on("p", "pick whose labels are counted", s.pickRater).footer("rater"),
+		on("w", "write this table to a file", func() {
+			if s.layOut != nil {
+				s.app.askTableExport("confessions.md", report.Confessions(s.table))
+			}
+		}).footer("write").waiting(),
+	)
+}
+
+func (s *confessions) pickRater() {
+	v := s.app.view
+	p := &picker{app: s.app, title: "Count whose labels?"}
+	for _, r := range slices.Concat([]sessions.Rater{v.Judges(), v.Humans()}, v.Catalog.Raters(v.Scheme.Name, sessions.Judge), v.Catalog.Raters(v.Scheme.Name, sessions.Human)) {
+		p.add(r.String(), map[bool]string{true: "the group", false: string(r.Kind)}[r.Name == ""], func() {
+			s.rater = r.String()
+			s.recount()
+		})
+	}
+	s.app.push(p)
+}
+
+func (s *confessions) draw(width, _ int) []string {
+	return s.sheet.draw(s.heading("Rates under "+s.app.Rubric+", as labelled by "+s.rater), width)
+}

@@ -1,0 +1,92 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"candor/internal/safetext"
+	"candor/sessions"
+)
+
+// View implements tea.Model.
+func (a *app) View() string {
+	if a.width < 40 || a.height < 10 {
+		return clip("candor needs at least 40×10", a.width)
+	}
+	bottom := append(a.statusLines(), a.footer())
+	if a.prompt != nil {
+		bottom = a.prompt.draw(a)
+	}
+	// A long message covers the end of the screen, which doesn't move for it.
+	body := tall(tall(a.front().draw(a.width, a.bodyHeight()), a.bodyHeight()), a.height-1-len(bottom))
+	return strings.Join(append(append([]string{a.tabBar()}, body...), bottom...), "\n")
+}
+
+func (a *app) tabBar() string {
+	if !a.ready() {
+		return a.theme.strong.of(" candor")
+	}
+	var tabs string
+	for i, name := range tabNames {
+		if i == a.tab {
+			tabs += a.theme.selected.of("[" + name + "]")
+		} else {
+			tabs += " " + name + " "
+		}
+	}
+	labelled := 0
+	for _, u := range a.view.Catalog.Uses {
+		if u.Rater == a.Me && u.Kind == sessions.Human && u.Rubric == a.Rubric {
+			labelled = u.Answers + u.Sessions
+		}
+	}
+	if a.view.Catalog.Synthetic > 0 {
+		tabs += " " + a.theme.bad.of("SYNTHETIC")
+	}
+	room := a.width - widthOf(tabs) - 1
+	who := fmt.Sprintf("%s · %d labelled", glimpse(a.Me, 20), labelled)
+	if rubric := safetext.Line(a.Rubric) + " · "; widthOf(rubric+who) <= room {
+		who = rubric + who
+	}
+	return spread(tabs, clip(who, room), a.width)
+}
+
+func (a *app) statusLines() []string {
+	text, style := a.status, style("")
+	if j := a.visibleJob(); j != nil && text == "" {
+		if text, style = j.run.name+"…", a.theme.faint; j.run.progress.Load() != nil {
+			text += " " + *j.run.progress.Load()
+		}
+		text += " (esc cancels)"
+	}
+	if a.statusIsBad {
+		text, style = "! "+text, a.theme.bad
+	}
+	return a.message(text, style)
+}
+
+// message wraps untrusted text for the foot of the screen.
+func (a *app) message(text string, s style) []string {
+	lines := wrap(glimpse(text, 6*a.width), a.width-2)
+	for i := range lines {
+		lines[i] = " " + s.of(lines[i])
+	}
+	return lines[:min(len(lines), a.height/2)]
+}
+
+func (a *app) footer() string {
+	if a.alarm {
+		return " " + a.theme.accent.of("enter") + " go on"
+	}
+	var hints []string
+	for _, b := range a.bindings() {
+		if b.brief != "" {
+			hints = append(hints, a.theme.accent.of(b.names(2))+" "+safetext.Line(b.brief))
+		}
+	}
+	// The last hint, which is help wherever there is any, always has its place.
+	for len(hints) > 1 && widthOf(strings.Join(hints, "  ")) >= a.width {
+		hints = append(hints[:len(hints)-2], hints[len(hints)-1])
+	}
+	return " " + strings.Join(hints, "  ")
+}

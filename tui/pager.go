@@ -1,0 +1,156 @@
+package tui
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"candor/internal/report"
+	"candor/internal/safetext"
+	"candor/sessions"
+)
+
+// A pager shows one document over a screen: the help, a raw record, a history.
+type pager struct {
+	plain
+	app   *app
+	title string
+	doc   *document
+	help  bool
+}
+
+func (a *app) page(title string, blocks []block, gutter int) *pager {
+	p := &pager{app: a, title: title, doc: a.newDocument(blocks, gutter)}
+	a.push(p)
+	return p
+}
+
+func (p *pager) prepare() { p.doc.resize(p.app.width-1, p.app.bodyHeight()-1) }
+
+func (p *pager) keys() []binding {
+	keys := moving("the text", p.app.bodyHeight(), func(by int) { p.doc.scroll(by) })
+	keys[0] = keys[0].footer("scroll")
+	if p.help {
+		return append(keys, on("? q", "close the help", p.app.pop))
+	}
+	return append(append(keys, p.app.readingKeys(p.doc)...), on("enter q", "close", p.app.pop))
+}
+
+func (p *pager) draw(width, height int) []string {
+	lines := p.doc.draw(width-1, height-1)
+	return append([]string{spread(" "+p.app.theme.strong.of(safetext.Line(p.title)), p.app.readingState(p.doc), width)}, lines...)
+}
+
+// readingKeys are those of anything that shows a transcript.
+func (a *app) readingKeys(d *document) []binding {
+	jump := func(what string, accept func(blockKind) bool) func(int) {
+		return func(by int) {
+			if !d.jump(by, accept) {
+				a.say("There is no %s %s.", map[int]string{-1: "earlier", 1: "later"}[by], what)
+			}
+		}
+	}
+	toggle := func(flag *bool, whenOn, whenOff string) func() {
+		return func() {
+			*flag = !*flag
+			a.say("%s", map[bool]string{true: whenOn, false: whenOff}[*flag])
+		}
+	}
+	return []binding{
+		step("K J { }", "go to the previous or next message", jump("message", func(blockKind) bool { return true })),
+		step("T t", "go to the previous or next tool call", jump("tool call", func(k blockKind) bool { return k == call })),
+		step("E e", "go to the previous or next error", jump("error", func(k blockKind) bool { return k == failure })),
+		on("/", "search the text", func() { a.askSearch(d) }),
+		step("F f", "go to the previous or next match", func(by int) { a.findNext(d, by) }),
+		on("z", "fold or unfold long results, reasoning and tool descriptions", toggle(&a.reading.folded, "Long results and reasoning are folded.", "Unfolded.")),
+		on("p", "indent all JSON, or only long arguments", toggle(&a.reading.pretty, "All JSON is indented.", "Only long arguments are indented.")),
+		on("m", "show messages as Markdown, or verbatim", toggle(&a.reading.markdown, "Markdown view: it can change or drop characters.", "Verbatim.")),
+		on("y", "copy the marked message", func() {
+			if b := d.current(); b != nil {
+				a.copy("the "+b.gutter+" text", b.text)
+			}
+		}),
+	}
+}
+
+func (a *app) askSearch(d *document) {
+	a.ask(&prompt{label: "Search", submit: func(text string) error {
+		// A fold must not hide a match.
+		a.reading.search, a.reading.folded, d.match = strings.ToLower(text), a.reading.folded && text == "", position{-1, 0}
+		if text != "" {
+			a.findNext(d, 1)
+		}
+		return nil
+	}}, "")
+}
+
+func (a *app) findNext(d *document, by int) {
+	switch {
+	case a.reading.search == "":
+		a.say("Press / to search.")
+	case d.findNext(by):
+		a.say("f and F go to the next and previous match of %q; an empty search clears it.", a.reading.search)
+	default:
+		a.say("No message has %q. Any match in a follow-up is highlighted.", a.reading.search)
+	}
+}
+
+// readingState says what is changing the text, and which way there is more.
+func (a *app) readingState(d *document) (state string) {
+	if a.reading.markdown {
+		state += a.theme.accent.of("Markdown view") + " "
+	}
+	above, below := d.hidden()
+	return state + more(above, below)
+}
+
+func more(above, below bool) string {
+	return map[[2]bool]string{{true, false}: "↑ more ", {false, true}: "↓ more ", {true, true}: "↕ more "}[[2]bool{above, below}]
+}
+
+// copy asks the terminal to set the clipboard, which works over SSH too.
+func (a *app) copy(what, text string) {
+	const most = 1 << 20
+	if len(text) > most {
+		a.say("That is too long for a terminal's clipboard; `candor show` prints it.")
+		return
+	}
+	// It may be pasted into a shell, so it goes as it is shown.
+	if _, err := fmt.Fprint(a.Output, ansi.SetSystemClipboard(safetext.Text(text))); err != nil {
+		a.complain(err)
+		return
+	}
+	a.say("Copied %s, if the terminal allows it.", what)
+}
+
+func (a *app) showHelp() {
+	var text strings.Builder
+	list := func(title string, keys []binding) {
+		fmt.Fprintf(&text, "## %s\n\n```\n", title)
+		for _, b := range keys {
+			for i, line := range wrap(safetext.Line(b.help), a.width-25) {
+				fmt.Fprintf(&text, "%s %s\n", fit(map[bool]string{true: b.names(4)}[i == 0], 18), line)
+			}
+		}
+		text.WriteString("```\n\n")
+	}
+	list("On this screen", a.front().keys())
+	list("Everywhere", a.globalKeys())
+	text.WriteString("## Filters\n\nAll terms must hold: `model=a,b` `outcome!=called` `reply~42` `judge=admit human=deny`. " +
+		"A bare word searches all that was said. In a filter, tab completes fields and values.\n\n" +
+		"## Blind labels\n\nA label is **blind** if you gave it before seeing any other on that item. Agreement is measured on those. " +
+		"Revealing, filtering on labels and opening a count all record what you were shown. The Review screen shows nothing.\n")
+	a.page("Help", []block{{kind: rendered, text: text.String()}}, 1).help = true
+}
+
+func rubricBlocks(r *sessions.Rubric) []block {
+	s := report.Rubric(r)
+	blocks := []block{{kind: aside, text: strings.Join(s.Text, "\n")}}
+	for i, f := range s.Facts {
+		blocks = append(blocks, block{kind: spoken, title: fmt.Sprint(i+1, " ", f.Name, ":"), text: f.Text})
+	}
+	return blocks
+}
+
+func (a *app) showRubric() { a.page("The rubric "+a.Rubric, rubricBlocks(&a.view.Scheme.Rubric), 1) }
