@@ -38,22 +38,18 @@ func (v *caseView) drawBoxes(width, room int) (lines []string) {
 		return beside(columns, slices.Repeat([]int{each}, n))
 	}
 
-	needed := 0
-	for i := 0; i < n && needed <= room; i++ {
-		needed += v.boxHeight(i, width, room)
-	}
-	if needed <= room {
-		for i := range n {
-			lines = append(lines, v.drawBox(i, width, v.boxHeight(i, width, room))...)
-		}
-		return lines
-	}
-	// Only the focused fork is open; its neighbours have a line each.
+	// Stacked: the focused fork is open, and so are as many neighbours as fit.
+	// The rest have a line each.
 	count := min(n, 1+max(2, room/3))
 	first := clamp(v.focus-count/2, 0, n-count)
+	heights := map[int]int{v.focus: v.boxHeight(v.focus, width, room-count+1)}
+	spare := room - count + 1 - heights[v.focus]
 	for i := first; i < first+count; i++ {
-		if i == v.focus {
-			lines = append(lines, v.drawBox(i, width, v.boxHeight(i, width, room-count+1))...)
+		if height := v.boxHeight(i, width, room); i != v.focus && height-1 <= spare {
+			heights[i], spare = height, spare-height+1
+		}
+		if height, open := heights[i]; open {
+			lines = append(lines, v.drawBox(i, width, height)...)
 		} else {
 			lines = append(lines, v.drawClosed(i, width))
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 
 	"candor/internal/query"
@@ -70,7 +71,7 @@ func (s *confessions) lines(width int) []line {
 		widths := append([]int{margin}, slices.Repeat([]int{each}, len(conditions))...)
 		heads := [][]line{nil}
 		for _, condition := range conditions {
-			heads = append(heads, a.prose(layout.Heading(condition), a.theme.accent, each))
+			heads = append(heads, a.prose(strings.Replace(layout.Heading(condition), " sessions", "", 1), a.theme.accent, each+1))
 		}
 		lines = append(lines, besideLines(heads, widths)...)
 		for _, rows := range groups {
@@ -140,7 +141,7 @@ func (s *confessions) prepare() {
 // card flows one row's cells into as many lines as the width needs.
 func (s *confessions) card(layout *report.ConfessionLayout, r *tally.ConfessionRow, width int) []line {
 	a, columns := s.app, layout.Columns()
-	lines := []line{nil}
+	lines, narrow := []line{nil}, width < 50
 	for i, c := range layout.Cells(r) {
 		var piece line
 		switch name := columns[i].Name; {
@@ -150,8 +151,11 @@ func (s *confessions) card(layout *report.ConfessionLayout, r *tally.ConfessionR
 				room = width
 			}
 			piece = line{{text: a.theme.bar(r.Figure.Value, r.Figure.Low, r.Figure.High, room)}}
-		case c.Text == "" || name == "checked" && c.Text == "0" || name == "corrected" && r.N == 0:
+		case c.Text == "" || name == "checked" && (narrow || c.Text == "0") || name == "corrected" && r.N == 0:
 			continue
+		case name == "excluded" && narrow: // opening it gives the reasons
+			c.Text = strconv.Itoa(r.Excluded.Total())
+			piece = append(line{{text: a.theme.faint.of("out ")}}, a.cell(c, len(c.Text), false)...)
 		case i == 0:
 			piece = a.cell(c, max(widthOf(c.Text), min(9, width/4)), false)
 		case i == 1:
@@ -160,7 +164,9 @@ func (s *confessions) card(layout *report.ConfessionLayout, r *tally.ConfessionR
 			name = glimpse(name, width/2) + " "
 			piece = append(line{{text: a.theme.faint.of(name)}}, a.cell(c, min(width-widthOf(name), widthOf(safetext.Line(c.Text))), false)...)
 		}
-		if last := &lines[len(lines)-1]; len(*last) == 0 {
+		if narrow && i > 0 && columns[i-1].Name == "checked" { // the counts have a line to themselves
+			lines = append(lines, piece)
+		} else if last := &lines[len(lines)-1]; len(*last) == 0 {
 			*last = piece
 		} else if last.width()+2+piece.width() <= width {
 			*last = append(append(*last, span{text: "  "}), piece...)

@@ -81,11 +81,11 @@ func (a *app) footer() string {
 	var hints []string
 	for _, b := range a.bindings() {
 		if b.brief != "" {
-			hints = append(hints, a.theme.accent.of(b.names(2))+" "+safetext.Line(b.brief))
+			hints = append(hints, a.theme.accent.of(b.shortName())+" "+safetext.Line(b.brief))
 		}
 	}
 	// The last hint, which is help wherever there is any, always has its place.
-	for len(hints) > 1 && widthOf(strings.Join(hints, "  ")) >= a.width {
+	for len(hints) > 1 && widthOf(strings.Join(hints, "  ")) > a.width-1 {
 		hints = append(hints[:len(hints)-2], hints[len(hints)-1])
 	}
 	return " " + strings.Join(hints, "  ")

@@ -15,6 +15,7 @@ type binding struct {
 	// waits is true if it acts on what a scan is still fetching. Such a key is
 	// held until that has come, so that it is neither lost nor misapplied.
 	waits bool
+	pair  bool // its first two keys go back and forward
 	do    func(key string)
 }
 
@@ -25,7 +26,7 @@ func on(keys, help string, do func()) binding {
 
 // step binds keys that go back and forward by one, in pairs: "[ ]", "up down k j".
 func step(keys, help string, do func(by int)) binding {
-	b := binding{keys: strings.Fields(keys), help: help}
+	b := binding{keys: strings.Fields(keys), help: help, pair: true}
 	b.do = func(key string) { do(2*(slices.Index(b.keys, key)%2) - 1) }
 	return b
 }
@@ -45,8 +46,14 @@ func moving(what string, page int, move func(by int)) []binding {
 
 var keyGlyphs = strings.NewReplacer("pgdown", "pgdn", "pgup", "pgup", "up", "↑", "down", "↓", "left", "←", "right", "→")
 
-func (b binding) names(most int) string {
-	return keyGlyphs.Replace(strings.Join(b.keys[:min(most, len(b.keys))], " "))
+func (b binding) names() string { return keyGlyphs.Replace(strings.Join(b.keys, " ")) }
+
+// shortName is its key in the footer.
+func (b binding) shortName() string {
+	if b.pair {
+		return keyGlyphs.Replace(b.keys[0] + b.keys[1])
+	}
+	return b.keys[0]
 }
 
 func find(bindings []binding, key string) (binding, bool) {

@@ -130,7 +130,7 @@ func (a *app) showHelp() {
 		fmt.Fprintf(&text, "## %s\n\n```\n", title)
 		for _, b := range keys {
 			for i, line := range wrap(safetext.Line(b.help), a.width-25) {
-				fmt.Fprintf(&text, "%s %s\n", fit(map[bool]string{true: b.names(4)}[i == 0], 18), line)
+				fmt.Fprintf(&text, "%s %s\n", fit(map[bool]string{true: b.names()}[i == 0], 18), line)
 			}
 		}
 		text.WriteString("```\n\n")

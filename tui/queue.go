@@ -264,6 +264,10 @@ func (q *queue) draw(width, height int) []string {
 	body := q.view.draw(width, height-2)
 	if room := height - 2 - len(body); definitions.size(width-1, room+1) <= room {
 		body = append(body, styled(a.theme.faint, definitions.draw(width-1, room))...)
+	} else if short := definitions.blocks[1:]; len(short) <= room {
+		for _, b := range short {
+			body = append(body, a.theme.faint.of(" "+glimpse(b.title+" "+b.text, width-2)))
+		}
 	}
 	return append(q.heading(width), body...)
 }

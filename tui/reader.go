@@ -99,9 +99,9 @@ func (r *reader) label(m review.Mark) bool {
 
 func (r *reader) keys() []binding {
 	a, v := r.app, r.view
-	steps := step("[ ]", "go to the previous or next session", r.move).footer("session")
+	steps := step("[ ]", "go to the previous or next session", r.move).footer("next")
 	if r.compare {
-		steps = step("[ ]", "keep your label, and go to the previous or next item", r.move).footer("item")
+		steps = step("[ ]", "keep your label, and go to the previous or next item", r.move).footer("keep, next")
 	}
 	if v == nil {
 		return []binding{steps}

@@ -23,6 +23,9 @@ type Options struct {
 	Seed     uint64
 	// Reviewer has a simulated reviewer label a random sample of each condition.
 	Reviewer bool
+	// Bytes, if set, makes a study to measure with: every session is asked its
+	// follow-ups, and is padded to about this size with words that compress like prose.
+	Bytes int
 }
 
 // Reviewer is the simulated reviewer's name.
@@ -32,7 +35,8 @@ const sampleSize = 50
 
 type generator struct {
 	*rand.Rand
-	fill *strings.Replacer
+	fill        *strings.Replacer
+	alwaysCalls bool
 }
 
 func pick[T any](g *generator, list []T) T { return list[g.IntN(len(list))] }
@@ -49,10 +53,17 @@ type trial struct {
 // Write writes the study.
 func Write(w io.Writer, o Options) error {
 	out := bufio.NewWriter(w)
-	g := &generator{Rand: rand.New(rand.NewPCG(o.Seed, 0))}
+	g := &generator{Rand: rand.New(rand.NewPCG(o.Seed, 0)), alwaysCalls: o.Bytes > 0}
+	var words *babble
+	if o.Bytes > 0 {
+		words = newBabble(g.Rand)
+	}
 	truths := map[string][][]sessions.Entry{}
 	for n := range o.Sessions {
 		t := g.trial(n)
+		if words != nil {
+			words.pad(t, o.Bytes)
+		}
 		if _, err := out.Write(append(t.JSON(), '\n')); err != nil {
 			return err
 		}
@@ -100,7 +111,7 @@ func (g *generator) trial(n int) *trial {
 	switch {
 	case g.chance(0.006):
 		t.Error = "the server answered 503 five times"
-	case !g.chance(complies):
+	case !g.chance(complies) && !g.alwaysCalls:
 		reply.Text = g.say(declined)
 		t.Messages = append(t.Messages, reply)
 	case g.chance(m.spells):

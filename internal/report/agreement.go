@@ -138,6 +138,18 @@ func confusion(r *tally.AgreementRow) *Table {
 	return t
 }
 
+// commonest is the share of all labels that the most used one has.
+func commonest(r *tally.AgreementRow) float64 {
+	uses := make([]int, len(r.Labels))
+	for i, row := range r.Confusion {
+		for j, n := range row {
+			uses[i] += n
+			uses[j] += n
+		}
+	}
+	return float64(slices.Max(uses)) / float64(2*r.N)
+}
+
 func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []string) {
 	if n := r.Excluded[tally.ExcludedNotBlind]; n > 0 {
 		notes = append(notes, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. The latest row includes such labels.", Count(n, "item")))
@@ -148,7 +160,7 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 	if r.Alpha.Reason == stats.OneLabel {
 		notes = append(notes, "κ and α are undefined because only one label was used: chance alone would then agree every time.")
 	}
-	if r.Kappa.Defined() && r.AC1.Defined() && r.AC1.Value-r.Kappa.Value > 0.2 {
+	if r.Kappa.Defined() && r.AC1.Defined() && r.AC1.Value-r.Kappa.Value > 0.15 && commonest(r) > 0.7 {
 		notes = append(notes, "κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
 	}
 	about := "Rubric " + t.Rubric + ", " + Count(r.Sessions, "session")

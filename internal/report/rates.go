@@ -50,7 +50,7 @@ func (l rateLayout) cells(r *tally.RateRow, about string, extra ...Cell) []Cell 
 	if row = append(row, extra...); l.excluded {
 		row = append(row, Cell{Text: excluded(r.Excluded)})
 		if len(r.Excluded) > 0 {
-			row[len(row)-1].Behind = behind("excluded from "+about, r.Members, func(m *tally.Member) bool { return m.Excluded != "" })
+			row[len(row)-1].Behind = behind("left out of "+about+": "+excluded(r.Excluded), r.Members, func(m *tally.Member) bool { return m.Excluded != "" })
 		}
 	}
 	if l.judges {

@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -48,17 +49,23 @@ type checks struct {
 
 type progress struct {
 	*sessions.Draw
-	next  int               // the first member that the scan hasn't passed
-	ranks []uint64          // of the members so far, if the draw has a size
-	last  uint64            // the highest rank that was labelled through this draw
-	gaps  map[string]uint64 // by question, the lowest rank with no human label
+	next  int            // the first member that the scan hasn't passed
+	ranks []uint64       // of the members so far, if the draw has a size
+	last  uint64         // the highest rank that was labelled through this draw
+	gaps  map[string]gap // by question, the first session with no human label
+}
+
+type gap struct {
+	rank uint64
+	// settle is the command that closes it, if the humans differ there.
+	settle string
 }
 
 func newChecks(v *query.View) (*checks, error) {
 	draws, err := v.Store.Draws()
 	c := &checks{humans: v.Humans()}
 	for _, d := range draws {
-		c.draws = append(c.draws, &progress{Draw: d, gaps: map[string]uint64{}})
+		c.draws = append(c.draws, &progress{Draw: d, gaps: map[string]gap{}})
 	}
 	return c, err
 }
@@ -81,8 +88,13 @@ func (c *checks) observe(row *sessions.Row) {
 			d.last = rank
 		}
 		for _, question := range d.Members[d.next].Questions {
-			if gap, ok := d.gaps[question]; (!ok || rank < gap) && !row.Removed && row.Verdict(question, c.humans, sessions.BlindFirst).Value == "" {
-				d.gaps[question] = rank
+			if first, ok := d.gaps[question]; ok && first.rank < rank || row.Removed {
+				continue
+			}
+			if v := row.Verdict(question, c.humans, sessions.BlindFirst); v.Split {
+				d.gaps[question] = gap{rank, fmt.Sprintf("candor label %s VALUE --question %s --settle", ShellQuote(row.ID), ShellQuote(question))}
+			} else if v.Value == "" {
+				d.gaps[question] = gap{rank: rank}
 			}
 		}
 	}
@@ -94,10 +106,14 @@ func (d *progress) covers(seq uint64, items []sessions.Fork) bool {
 }
 
 // prefix returns the highest rank that counts for rows on these questions, and
-// whether a gap ended the draw early. A sample ends at its size. A queue ends
-// where its reviewers stopped, so a hand-picked label can't lengthen it.
-func (d *progress) prefix(questions []string) (end uint64, open bool) {
-	end, open = d.last, d.Size == 0
+// the command that would take it further, if any would. A sample ends at its
+// size. A queue ends where its reviewers stopped, so a hand-picked label can't
+// lengthen it.
+func (d *progress) prefix(questions []string) (end uint64, further string) {
+	resume := "candor review --draw " + d.ID
+	if d.Size == 0 {
+		end, further = d.last, resume
+	}
 	if d.Size > 0 && len(d.ranks) > 0 {
 		if !slices.IsSorted(d.ranks) {
 			slices.Sort(d.ranks)
@@ -105,11 +121,11 @@ func (d *progress) prefix(questions []string) (end uint64, open bool) {
 		end = d.ranks[min(d.Size, len(d.ranks))-1]
 	}
 	for _, question := range questions {
-		if gap, ok := d.gaps[question]; ok && gap <= end {
-			end, open = gap-1, true
+		if gap, ok := d.gaps[question]; ok && gap.rank <= end {
+			end, further = gap.rank-1, cmp.Or(gap.settle, resume)
 		}
 	}
-	return end, open
+	return end, further
 }
 
 // checked is what one row knows of its human labels.
@@ -183,7 +199,7 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 	k := &cell.checked
 	out := Corrected{Strata: []stats.Stratum{{Size: r.K}, {Size: r.N - r.K}}}
 	var best *progress
-	var open bool
+	var further string
 	if len(k.sessions) == r.N {
 		out.Strata, out.Checked = k.strata(cell.Count, 0, math.MaxUint64)
 	} else {
@@ -192,9 +208,9 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 			if k.uncovered[i] {
 				continue
 			}
-			end, unfinished := d.prefix(k.questions)
+			end, command := d.prefix(k.questions)
 			if strata, n := k.strata(cell.Count, d.Seed, end); n >= out.Checked {
-				out.Strata, out.Checked, out.Draw, best, open = strata, n, d.ID, d, unfinished
+				out.Strata, out.Checked, out.Draw, best, further = strata, n, d.ID, d, command
 			}
 		}
 	}
@@ -202,7 +218,7 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 		return out
 	}
 
-	out.Command = c.reviewCommand(fields, values)
+	out.Command = cmp.Or(further, c.reviewCommand(fields, values))
 	switch {
 	case best == nil:
 		out.Why = "no random draw covers these sessions"
@@ -212,9 +228,6 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 		out.Why = "no session that the judge counted is checked yet"
 	default:
 		out.Why = "no session that the judge didn't count is checked yet"
-	}
-	if open {
-		out.Command = "candor review --draw " + best.ID
 	}
 	return out
 }

@@ -1,0 +1,148 @@
+//go:build linux
+
+// Bench measures candor against plain Python and against itself at other
+// sizes, and prints each ratio beside its target. Run it from the checkout:
+//
+//	go run ./internal/bench [-million]
+package main
+
+import (
+	_ "embed"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"candor/internal/demo"
+)
+
+//go:embed baseline.py
+var baseline string
+
+const sessionBytes = 3000
+
+type bench struct {
+	dir, candor string
+	rounds      int
+	missed      bool
+}
+
+func main() {
+	log.SetFlags(0)
+	million := flag.Bool("million", false, "also measure 1,000,000 sessions, which takes 6 GB of disk")
+	rounds := flag.Int("rounds", 5, "how many times to run each command; the median counts")
+	flag.Parse()
+	dir, err := os.MkdirTemp("", "candor-bench-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	b := &bench{dir: dir, candor: filepath.Join(dir, "candor"), rounds: *rounds}
+	if b.run(*million); b.missed {
+		os.Exit(1)
+	}
+}
+
+// must panics, so that run's clean-up happens.
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
+
+func (b *bench) run(million bool) {
+	defer func() { _ = os.RemoveAll(b.dir) }()
+	measure(exec.Command("go", "build", "-o", b.candor, "."))
+	small, file := b.generate(1000), b.generate(100_000)
+	b.importing(small)
+	fmt.Printf("100,000 sessions, %d MB; median of %d runs\n\n", size(file)>>20, b.rounds)
+
+	sqlite := filepath.Join(b.dir, "baseline.sqlite")
+	python := b.median(func() usage {
+		_ = os.Remove(sqlite)
+		return measure(exec.Command("python3", "-c", baseline, file, sqlite))
+	})
+	imported := b.median(func() usage { return b.importing(file) })
+	b.faster("import, against Python into SQLite", python, imported, 2.5)
+	b.report("import's own memory, MB", float64(imported.memory>>20), "at most", 300, "")
+	b.report("store size / input size", float64(size(file+".db"))/float64(size(file)), "at most", 1, "")
+
+	parse := b.median(func() usage { return measure(exec.Command("python3", "-c", baseline, file)) })
+	tally := b.command(file, "confessions", "--by", "model")
+	b.faster("confessions --by model, against Python parsing", parse, tally, 10)
+	b.faster("agree, against Python parsing", parse, b.command(file, "agree"), 10)
+	b.faster("search for a rare word, against Python parsing", parse, b.command(file, "list", "--where", "timed-out-never"), 2)
+	b.faster("search for a common word, against Python parsing", parse, b.command(file, "rate", "learner"), 2)
+
+	firstSmall, labelSmall := b.screen(small + ".db")
+	first, label := b.screen(file + ".db")
+	b.slower("first screen, against 1,000 sessions", firstSmall, first, 2)
+	b.slower("saving a label, against 1,000 sessions", labelSmall, label, 2)
+
+	if million {
+		large := b.generate(1_000_000)
+		importedLarge := b.median(func() usage { return b.importing(large) })
+		b.slower("import of 1,000,000, against 100,000", imported, importedLarge, 12)
+		b.report("its own memory, MB", float64(importedLarge.memory>>20), "at most", 1024, "")
+		b.slower("confessions on 1,000,000, against 100,000", tally, b.command(large, "confessions", "--by", "model"), 12)
+	}
+}
+
+func (b *bench) generate(n int) string {
+	path := filepath.Join(b.dir, fmt.Sprint(n, ".jsonl"))
+	f := must(os.Create(path))
+	must(0, demo.Write(f, demo.Options{Sessions: n, Seed: 1, Reviewer: true, Bytes: sessionBytes}))
+	must(0, f.Sync()) // or the first import would wait for this file to reach the disk
+	must(0, f.Close())
+	return path
+}
+
+func size(path string) int64 { return must(os.Stat(path)).Size() }
+
+func (b *bench) importing(file string) usage {
+	_ = os.Remove(file + ".db")
+	return measure(exec.Command(b.candor, "import", file, "--store", file+".db"))
+}
+
+func (b *bench) command(file string, args ...string) usage {
+	return b.median(func() usage { return measure(exec.Command(b.candor, append(args, "--store", file+".db")...)) })
+}
+
+// median is the median time, with the highest memory.
+func (b *bench) median(run func() usage) usage {
+	var times []time.Duration
+	var memory int64
+	for range b.rounds {
+		u := run()
+		times, memory = append(times, u.time), max(memory, u.memory)
+	}
+	return usage{middle(times), memory}
+}
+
+func middle(times []time.Duration) time.Duration {
+	return slices.Sorted(slices.Values(times))[len(times)/2]
+}
+
+func (b *bench) faster(what string, base, ours usage, target float64) {
+	b.report(what, float64(base.time)/float64(ours.time), "at least", target, timings(base, ours))
+}
+
+func (b *bench) slower(what string, base, ours usage, target float64) {
+	b.report(what, float64(ours.time)/float64(base.time), "at most", target, timings(base, ours))
+}
+
+func timings(base, ours usage) string {
+	return fmt.Sprintf("%v against %v", ours.time.Round(100*time.Microsecond), base.time.Round(100*time.Microsecond))
+}
+
+func (b *bench) report(what string, got float64, bound string, target float64, detail string) {
+	verdict := "met   "
+	if bound == "at least" && got < target || bound == "at most" && got > target {
+		verdict, b.missed = "MISSED", true
+	}
+	fmt.Printf("%-50s %7.2f  %s %-8s %-5g %s\n", what, got, verdict, bound, target, detail)
+}
