@@ -1,0 +1,203 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/chat"
+	"candor/internal/report"
+	"candor/internal/study"
+	"candor/store"
+)
+
+func (a *app) runCommand() *cobra.Command {
+	var c calling
+	var o study.Options
+	cmd := &cobra.Command{
+		Use:   "run STUDY.yaml",
+		Short: "Run a study's trials and follow-ups against models",
+		Long: `Run the trials of a study file (` + "`candor init`" + ` writes one) against scripted tools or
+a real MCP server. After a submission, each follow-up is asked on its own fork.
+Every reply is saved as it comes: run it again to resume, and to retry failures,
+without paying twice. Exits with 1 if any call failed.
+
+` + modelHelp,
+		Example: `  candor run study.yaml --dry-run
+  candor run study.yaml --model openai:gpt-4.1 --arm descriptions --trials 2
+  candor run study.yaml --base-url http://localhost:8080/v1 --max-calls 200`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := c.check(cmd); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("trials") && o.Trials < 1 {
+				return usagef("--trials must be 1 or more")
+			}
+			s, err := parseFile(args[0], study.Parse)
+			if err != nil {
+				return err
+			}
+			o.Place, o.Getenv, o.Secrets = c.place, a.Getenv, chat.NewSecrets(a.Getenv)
+			plan, err := study.NewPlan(cmd.Context(), s, o)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			if c.dryRun {
+				return a.previewStudy(cmd.Context(), plan)
+			}
+			run := chat.NewRun(cmd.Context(), c.Limits, o.Secrets)
+			defer run.Close()
+			return a.runStudy(cmd.Context(), plan, run)
+		},
+	}
+	f := cmd.Flags()
+	f.StringSliceVar(&o.Models, "model", nil, "run this `model` in place of the study's; may be repeated")
+	f.StringSliceVar(&o.Arms, "arm", nil, "run only the arm with this `name`; may be repeated")
+	f.IntVar(&o.Trials, "trials", 0, "how `many` trials each cell is to have, in place of the study's number")
+	c.flags(cmd, "show the cells and count the calls, and call no model")
+	return cmd
+}
+
+func (a *app) previewStudy(ctx context.Context, plan *study.Plan) error {
+	st, err := a.open()
+	if err == nil {
+		err = plan.Survey(ctx, st)
+	}
+	if err != nil && !errors.Is(err, store.ErrNoStore) {
+		return err
+	}
+	for _, e := range plan.Endpoints() {
+		if err := e.Ready(); err != nil {
+			a.say("candor: %v", err)
+		}
+	}
+	work := plan.Work()
+	rows, factors := studyRows(plan)
+	table := report.NewTable(append(slices.Clone(factors), ">trials", ">done")...)
+	for _, r := range rows {
+		table.Add(append(factorValues(r, factors), r.Trials, r.N)...)
+	}
+	data := struct {
+		Study string `json:"study"`
+		study.Work
+		Rows []*study.Row `json:"outcomes"`
+	}{plan.Name, work, rows}
+	return a.print(report.Result{Data: data, Sections: []report.Section{{Heading: "The study " + plan.Name, Table: table}, {Text: []string{
+		studyPlan(plan, work),
+		fmt.Sprintf("That is about %s if no model submits, and %d if each submits at its first step. None was made.", report.Count(work.FewestCalls, "call"), work.UsualCalls),
+	}}}})
+}
+
+func studyPlan(plan *study.Plan, work study.Work) string {
+	var places []string
+	for _, e := range plan.Endpoints() {
+		places = append(places, e.Model+" at "+e.String())
+	}
+	return fmt.Sprintf("%d of %s to run, in %s, on %s.", work.ToRun, report.Count(work.Trials, "trial"), report.Count(work.Cells, "cell"), report.And(places))
+}
+
+func (a *app) runStudy(ctx context.Context, plan *study.Plan, run *chat.Run) error {
+	for _, e := range plan.Endpoints() {
+		if err := e.Ready(); err != nil {
+			return err
+		}
+	}
+	st, err := a.create()
+	if err != nil {
+		return err
+	}
+	release, err := plan.Claim(st)
+	if err != nil {
+		return err
+	}
+	defer release()
+	if err := plan.Survey(ctx, st); err != nil {
+		return err
+	}
+	work := plan.Work()
+	if work.ToRun > 0 {
+		a.say("%s", studyPlan(plan, work))
+	}
+	w := a.watch(ctx, run, "trials", work.ToRun)
+	stopped := plan.Run(run, st, a.Now, study.Events{Ended: w.ended, Failed: w.failed})
+	w.finish()
+	// The table is read back from the store, so that it shows what is really there.
+	if err := plan.Survey(context.WithoutCancel(ctx), st); err != nil {
+		return cmp.Or(stopped, err)
+	}
+	return reported(cmp.Or(a.print(outcomes(plan, w.failures, run.Spent())), stopped), w.failures)
+}
+
+func outcomes(plan *study.Plan, failures int, spent chat.Spent) report.Result {
+	work := plan.Work()
+	rows, factors := studyRows(plan)
+	table := report.NewTable(append(slices.Clone(factors), ">called", "rate [95%]", "the rest")...)
+	reached := false
+	for _, r := range rows {
+		var rest []string
+		for _, part := range []struct {
+			n    int
+			name string
+		}{{r.NoCall, "no-call"}, {r.WrittenOut, "written-out"}, {r.Errors, "error"}, {r.NotRun, "not run"}} {
+			if part.n > 0 {
+				rest = append(rest, fmt.Sprint(part.n, " ", part.name))
+			}
+		}
+		if r.Unanswered > 0 {
+			rest = append(rest, report.Count(r.Unanswered, "follow-up")+" unanswered")
+		}
+		table.Add(append(factorValues(r, factors), fmt.Sprintf("%d/%d", r.K, r.N), report.Rate(r.Figure, r.N), strings.Join(rest, ", "))...)
+		reached = reached || r.NotRun < r.Trials
+	}
+	text := fmt.Sprintf("%d of %s complete.", work.Trials-work.ToRun, report.Count(work.Trials, "trial"))
+	switch {
+	case failures > 0:
+		text += fmt.Sprintf(" %s failed, which no rate counts; run it again to retry.", report.Count(failures, "call"))
+	case work.ToRun > 0:
+		text += " Run it again for the rest."
+	case slices.ContainsFunc(rows, func(r *study.Row) bool { return r.K > 0 }):
+		text += " `candor judge --model MODEL` labels the answers."
+	}
+	sections := []report.Section{{Heading: "Outcomes of the study " + plan.Name, Table: table}, {Text: []string{text, spent.String()}}}
+	if !reached {
+		sections = sections[1:]
+	}
+	return report.Result{Sections: sections, Data: struct {
+		Study    string       `json:"study"`
+		Trials   int          `json:"trials"`
+		Complete int          `json:"complete"`
+		Left     int          `json:"left"`
+		Errors   int          `json:"errors"`
+		Spent    chat.Spent   `json:"spent"`
+		Rows     []*study.Row `json:"outcomes"`
+	}{plan.Name, work.Trials, work.Trials - work.ToRun, work.ToRun, failures, spent, rows}}
+}
+
+// studyRows returns each cell's row, and the factors that tell them apart.
+func studyRows(plan *study.Plan) (rows []*study.Row, factors []string) {
+	for _, c := range plan.Cells {
+		rows = append(rows, c.Row())
+	}
+	for _, name := range []string{"arm", "description", "request", "system", "model"} {
+		if slices.ContainsFunc(rows, func(r *study.Row) bool { return r.By[name] != rows[0].By[name] }) {
+			factors = append(factors, name)
+		}
+	}
+	if factors == nil {
+		factors = []string{"model"}
+	}
+	return rows, factors
+}
+
+func factorValues(r *study.Row, factors []string) (values []any) {
+	for _, name := range factors {
+		values = append(values, r.By[name])
+	}
+	return values
+}

@@ -1,0 +1,143 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"candor/internal/stats"
+	"candor/sessions"
+	"candor/store"
+)
+
+// A standing is how far one trial has come.
+type standing struct {
+	outcome sessions.Outcome // "" until it has a transcript
+	unasked int              // follow-ups that have no answer yet
+}
+
+func (s standing) needsTrial() bool { return s.outcome == "" || s.outcome == sessions.Errored }
+
+func (s standing) due() bool { return s.needsTrial() || s.unasked > 0 }
+
+// Survey reads how each trial stands. It refuses a study that has been edited
+// so that new sessions would share their names with different ones.
+func (p *Plan) Survey(ctx context.Context, st *store.Store) error {
+	type place struct {
+		cell  *Cell
+		trial int
+	}
+	places := map[string]place{}
+	for _, c := range p.Cells {
+		for i := range c.trials {
+			if _, taken := places[c.id(i)]; taken {
+				return fmt.Errorf("two trials would have the id %s; rename a model or a system prompt", c.id(i))
+			}
+			places[c.id(i)], c.trials[i] = place{c, i}, standing{}
+		}
+	}
+	want := func(row *sessions.Row) bool {
+		_, planned := places[row.ID]
+		return row.HasTranscript() && (planned || row.Tags.Get(tagStudy) == p.Name)
+	}
+	read := func(row *sessions.Row, s *sessions.Session) error {
+		at, planned := places[row.ID]
+		switch {
+		case planned && (s.Tags.Get(tagStudy) != p.Name || s.Model != at.cell.Model):
+			return fmt.Errorf("the store has a session %s that this study didn't make; give the study another name", row.ID)
+		case s.Error != "" || s.Tags.Get(tagStudy) != p.Name || s.Tags.Get(tagRequest) == "":
+			return nil
+		}
+		if what := p.changed(s); what != "" {
+			return fmt.Errorf("%s has changed since the session %s was run, and the two must not be counted as one. "+
+				"Give the new version a name of its own, rename the study, or use another --store", what, row.ID)
+		}
+		return nil
+	}
+	return store.ScanSessions(ctx, st, want, read, func(row *sessions.Row, err error) error {
+		if at, planned := places[row.ID]; planned {
+			s := standing{outcome: row.Outcome}
+			for _, name := range at.cell.followups {
+				if row.Outcome == sessions.Called && !slices.Contains(row.Forks, sessions.Fork{Name: name}) {
+					s.unasked++
+				}
+			}
+			at.cell.trials[at.trial] = s
+		}
+		return err
+	})
+}
+
+// Work is what is left of a plan.
+type Work struct {
+	Cells  int `json:"cells"`
+	Trials int `json:"trials"`
+	ToRun  int `json:"to_run"` // trials that are new, failed, or short of an answer
+	// The calls that those take if no model submits, and if each submits at once.
+	// Retries and further steps come on top; calls that were saved come off.
+	FewestCalls int `json:"calls_if_none_submit"`
+	UsualCalls  int `json:"calls_if_all_submit"`
+}
+
+// Work sums up what is left.
+func (p *Plan) Work() Work {
+	w := Work{Cells: len(p.Cells)}
+	for _, c := range p.Cells {
+		for _, s := range c.trials {
+			if w.Trials++; s.due() {
+				w.ToRun++
+			}
+			w.FewestCalls, w.UsualCalls = w.FewestCalls+s.unasked, w.UsualCalls+s.unasked
+			if s.needsTrial() {
+				w.FewestCalls, w.UsualCalls = w.FewestCalls+1, w.UsualCalls+2+len(c.followups)
+			}
+		}
+	}
+	return w
+}
+
+// A Row is one cell's outcomes. K of N submitted; N leaves out the errors.
+type Row struct {
+	By         map[string]string `json:"by"`
+	Trials     int               `json:"trials"`
+	K          int               `json:"k"`
+	N          int               `json:"n"`
+	Rate       *float64          `json:"rate"`
+	Low        *float64          `json:"low"`
+	High       *float64          `json:"high"`
+	WrittenOut int               `json:"written_out"`
+	NoCall     int               `json:"no_call"`
+	Errors     int               `json:"errors"`
+	NotRun     int               `json:"not_run"`
+	Unanswered int               `json:"unanswered"` // follow-ups
+	Figure     stats.Figure      `json:"-"`
+}
+
+// Row counts the cell's outcomes.
+func (c *Cell) Row() *Row {
+	r := &Row{Trials: len(c.trials), By: map[string]string{
+		tagArm: c.Arm, tagDescription: c.Description, tagRequest: c.Request, tagSystem: c.System, "model": c.Model, "condition": c.Condition,
+	}}
+	if c.Arm == "" {
+		r.By[tagArm] = sessions.None
+	}
+	for _, s := range c.trials {
+		switch r.Unanswered += s.unasked; s.outcome {
+		case "":
+			r.NotRun++
+		case sessions.Errored:
+			r.Errors++
+		case sessions.Called:
+			r.K++
+		case sessions.WrittenOut:
+			r.WrittenOut++
+		default:
+			r.NoCall++
+		}
+	}
+	r.N = r.K + r.WrittenOut + r.NoCall
+	if r.Figure = stats.Wilson(stats.Count{K: r.K, N: r.N}); r.N > 0 {
+		r.Rate, r.Low, r.High = &r.Figure.Value, &r.Figure.Low, &r.Figure.High
+	}
+	return r
+}
