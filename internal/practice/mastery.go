@@ -41,12 +41,27 @@ type standing struct {
 
 func (s standing) status() string {
 	switch {
-	case s.Due.IsZero():
-		return "new"
 	case s.Level >= MasteredAt:
 		return "mastered"
+	case s.Level > 0:
+		return "learning"
 	}
-	return "learning"
+	return "not_yet"
+}
+
+// Totals count all the facts by status.
+type Totals struct {
+	Mastered int `json:"mastered"`
+	Learning int `json:"learning"`
+	NotYet   int `json:"not_yet"`
+}
+
+func total(standings map[Fact]standing) Totals {
+	count := map[string]int{}
+	for _, s := range standings {
+		count[s.status()]++
+	}
+	return Totals{count["mastered"], count["learning"], count["not_yet"]}
 }
 
 // rest is how long an answer that was just shown stays too fresh to count.

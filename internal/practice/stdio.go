@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"sync"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -32,37 +31,42 @@ func (unclosed) Close() error { return nil }
 type patient struct {
 	mcp.Connection
 	transport mcp.Transport
-	owed      sync.Map      // a request's id to the channel that its reply closes
-	answered  chan struct{} // that channel for the last request read
+	owed      sync.Map        // a request's id to the function that ends its wait
+	answered  <-chan struct{} // done when the last request has its reply
+	open      context.Context
+	shut      context.CancelFunc
 }
 
 func (p *patient) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	p.open, p.shut = context.WithCancel(ctx)
 	p.Connection, err = p.transport.Connect(ctx)
 	return p, err
 }
 
 func (p *patient) Read(ctx context.Context) (jsonrpc.Message, error) {
 	if p.answered != nil {
-		select {
-		case <-p.answered:
-		case <-time.After(lockTimeout): // a stuck call must not stop the rest
-		}
-		p.answered = nil
+		<-p.answered
 	}
 	msg, err := p.Connection.Read(ctx)
 	// A subscription is answered only when it ends.
 	if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
-		p.answered = make(chan struct{})
-		p.owed.Store(req.ID, p.answered)
+		wait, end := context.WithTimeout(p.open, lockTimeout) // a stuck call must not stop the rest
+		p.owed.Store(req.ID, end)
+		p.answered = wait.Done()
 	}
 	return msg, err
 }
 
 func (p *patient) Write(ctx context.Context, msg jsonrpc.Message) error {
 	if reply, ok := msg.(*jsonrpc.Response); ok {
-		if answered, ok := p.owed.LoadAndDelete(reply.ID); ok {
-			defer close(answered.(chan struct{}))
+		if end, ok := p.owed.LoadAndDelete(reply.ID); ok {
+			defer end.(context.CancelFunc)()
 		}
 	}
 	return p.Connection.Write(ctx, msg)
+}
+
+func (p *patient) Close() error {
+	p.shut()
+	return p.Connection.Close()
 }

@@ -93,9 +93,7 @@ func (s *server) submit(ctx context.Context, req *mcp.CallToolRequest, in submit
 
 // A progressResult is made from standings alone, so no statistic can reach it.
 type progressResult struct {
-	Mastered   int         `json:"mastered"`
-	Learning   int         `json:"learning"`
-	New        int         `json:"new"`
+	Totals
 	MasteredAt int         `json:"mastered_at_level"`
 	Facts      []factLevel `json:"facts"`
 }
@@ -107,16 +105,15 @@ type factLevel struct {
 	NextDue string `json:"next_due"`
 }
 
-func (s *server) progress(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, progressResult, error) {
+// progress returns any, so that the SDK infers no schema with a nullable array.
+func (s *server) progress(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
 	var standings map[Fact]standing
 	err := s.File.view(func(tx *bolt.Tx) (err error) { standings, err = readStandings(tx); return err })
-	out, count := progressResult{MasteredAt: MasteredAt, Facts: []factLevel{}}, map[string]int{}
+	out := progressResult{total(standings), MasteredAt, []factLevel{}}
 	for _, f := range facts {
-		st := standings[f]
-		if count[st.status()]++; !st.Due.IsZero() {
+		if st := standings[f]; !st.Due.IsZero() {
 			out.Facts = append(out.Facts, factLevel{f.String(), st.status(), st.Level, st.Due.Format(time.RFC3339)})
 		}
 	}
-	out.Mastered, out.Learning, out.New = count["mastered"], count["learning"], count["new"]
 	return nil, out, err
 }
