@@ -37,6 +37,12 @@ func (c *copier) run(ctx context.Context, path string) error {
 		return fmt.Errorf("cannot create %s: %w", path, fs.ErrExist)
 	}
 	c.Problems, c.values = []string{}, map[string][]sessions.Value{}
+	if f, err := os.Open(c.from.path); err == nil && !c.strict { // if not, the first read says why
+		if readHeaders(f).sound == 1 {
+			c.Problems = append(c.Problems, "one of the file's two headers is damaged, so its last write may be missing")
+		}
+		_ = f.Close()
+	}
 	return create(path, func(to *Store) error {
 		for seq, done := uint64(1), false; !done; time.Sleep(rest) {
 			var batch []*copied

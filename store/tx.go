@@ -68,12 +68,16 @@ type Tx struct {
 func (tx *Tx) begin() error {
 	missing := 0
 	for b := range bucketCount {
-		if tx.bucket(b) == nil {
+		if guard(func() error { tx.bucket(b); return nil }) != nil || tx.bucket(b) == nil {
 			missing++
 		}
 	}
-	if tx.store.salvage {
-		return nil
+	var format int
+	if tx.store.salvage { // anything may be lost, but a format that can be read must be ours
+		if guard(func() error { return tx.getJSON(metaBucket, formatKey, &format) }) != nil {
+			return nil
+		}
+		return tx.checkFormat(format)
 	}
 	if tx.bucket(metaBucket) == nil || tx.bucket(metaBucket).Get(formatKey) == nil && missing > 0 {
 		if missing < int(bucketCount)/2 {
@@ -81,17 +85,23 @@ func (tx *Tx) begin() error {
 		}
 		return fmt.Errorf("%s is a bbolt file, but not a candor store", tx.store.path)
 	}
-	var format int
 	if err := tx.getJSON(metaBucket, formatKey, &format); err != nil {
 		return err
 	}
-	if format != Format {
-		return fmt.Errorf("%s has store format %d, and this candor reads format %d; install a newer candor", tx.store.path, format, Format)
+	if err := tx.checkFormat(format); err != nil {
+		return err
 	}
 	if missing > 0 {
 		return damaged("%d of its buckets are lost", missing)
 	}
 	return tx.getJSON(metaBucket, headKey, &tx.head)
+}
+
+func (tx *Tx) checkFormat(format int) error {
+	if format != Format {
+		return fmt.Errorf("%s has store format %d, and this candor reads format %d; install a newer candor", tx.store.path, format, Format)
+	}
+	return nil
 }
 
 // Rows is the highest sequence number in use.

@@ -151,7 +151,7 @@ func (v *caseView) labelLines(i, width int) []string {
 		if text == "" {
 			return nil
 		}
-		lines := wrap(safetext.Line(prefix)+glimpse(text, most*width+1), width)
+		lines := safetext.Wrap(safetext.Line(prefix)+glimpse(text, most*width+1), width)
 		if len(lines) > most {
 			lines = append(lines[:most-1], clip(lines[most-1], width-16)+" … enter shows")
 		}
@@ -165,11 +165,11 @@ func (v *caseView) labelLines(i, width int) []string {
 		var columns [][]string
 		for _, vote := range votes {
 			who := fmt.Sprintf("%s (%s) ", safetext.Line(vote.Rater), map[bool]string{true: "you", false: string(vote.Kind)}[vote == mine])
-			columns = append(columns, append(wrap(who+v.app.theme.strong.of(safetext.Line(vote.Summary())), each-2), reason("", v.c.Reason(vote), each-2)...))
+			columns = append(columns, append(safetext.Wrap(who+v.app.theme.strong.of(safetext.Line(vote.Summary())), each-2), reason("", v.c.Reason(vote), each-2)...))
 		}
 		return append([]string{v.app.theme.faint.of(strings.Repeat("─", width))}, beside(columns, slices.Repeat([]int{each}, len(votes)))...)
 	}
-	lines := wrap(v.verdicts(i), width)
+	lines := safetext.Wrap(v.verdicts(i), width)
 	for _, vote := range votes {
 		lines = append(lines, reason(vote.Rater+": ", v.c.Reason(vote), width)...)
 	}

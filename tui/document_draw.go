@@ -69,7 +69,7 @@ func (d *document) layOut(p *part) []string {
 	if p.first && b.title != "" {
 		text = "\x1b[1m" + glimpse(b.title, 200) + "\x1b[22m " + text
 	}
-	lines := wrap(text, width)
+	lines := safetext.Wrap(text, width)
 	if d.how.folded && b.kind.folds() && (len(lines) > foldedLines+1 || p.more) {
 		lines = append(lines[:min(len(lines), foldedLines)], theme.accent.of(clip(fmt.Sprintf("… folded: %d bytes in all; z unfolds", len(b.text)), width)))
 	}

@@ -67,7 +67,7 @@ func (a *app) statusLines() []string {
 
 // message wraps untrusted text for the foot of the screen.
 func (a *app) message(text string, s style) []string {
-	lines := wrap(glimpse(text, 6*a.width), a.width-2)
+	lines := safetext.Wrap(glimpse(text, 6*a.width), a.width-2)
 	for i := range lines {
 		lines[i] = " " + s.of(lines[i])
 	}

@@ -53,9 +53,9 @@ func (l *list) drawRows(width int) []string {
 	switch {
 	case len(l.stops) > 0 || l.scanned < 0:
 	case a.view.Catalog.Sessions == 0:
-		return append(lines, "", " The store has no transcripts. I imports some; Agreement works on labels alone.")
+		return append(append(lines, ""), a.message("The store has no transcripts. I imports some; Agreement works on labels alone.", "")...)
 	default:
-		return append(lines, "", " No session passes this filter. / changes it, and esc clears it.")
+		return append(append(lines, ""), a.message("No session passes this filter. / changes it, and esc clears it.", "")...)
 	}
 	table := [][]string{{"id", "model", "condition", "outcome", "yours", "tags"}}
 	for _, s := range l.onScreen() {

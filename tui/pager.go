@@ -129,7 +129,7 @@ func (a *app) showHelp() {
 	list := func(title string, keys []binding) {
 		fmt.Fprintf(&text, "## %s\n\n```\n", title)
 		for _, b := range keys {
-			for i, line := range wrap(safetext.Line(b.help), a.width-25) {
+			for i, line := range safetext.Wrap(safetext.Line(b.help), a.width-25) {
 				fmt.Fprintf(&text, "%s %s\n", fit(map[bool]string{true: b.names()}[i == 0], 18), line)
 			}
 		}

@@ -44,7 +44,7 @@ func (p *picker) keys() []binding {
 
 func (p *picker) draw(width, height int) []string {
 	lines := []string{""}
-	for _, line := range wrap(safetext.Text(p.title), width-2) {
+	for _, line := range safetext.Wrap(safetext.Text(p.title), width-2) {
 		lines = append(lines, " "+p.app.theme.strong.of(line))
 	}
 	lines = append(lines[:min(len(lines), height/2)], "")

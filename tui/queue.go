@@ -249,10 +249,10 @@ func (q *queue) draw(width, height int) []string {
 	case q.Queue == nil:
 		return append([]string{""}, a.message(q.empty, "")...)
 	case q.view == nil && q.at >= 0:
-		return append(q.heading(width), "", " This session could not be read. s skips it.")
+		return append(q.heading(width), "", " This one can't be read. s skips it.")
 	case q.view == nil:
-		return append(q.heading(width), "", " You have labelled every answer in this queue.", "",
-			" tab goes on to Agreement. [ goes back through your labels, and S changes the scope.")
+		return append(append(q.heading(width), ""),
+			a.message("You have labelled every answer in this queue. tab goes on to Agreement, [ goes back through your labels, and S changes the scope.", "")...)
 	}
 	definitions := a.newDocument(rubricBlocks(&a.view.Scheme.Rubric), 1)
 	if width >= previewFrom {

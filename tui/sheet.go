@@ -134,7 +134,7 @@ func (s *sheet) draw(heading string, width int) []string {
 }
 
 func (a *app) prose(text string, tone style, width int) (lines []line) {
-	for _, l := range wrap(safetext.Line(text), width-2) {
+	for _, l := range safetext.Wrap(safetext.Line(text), width-2) {
 		lines = append(lines, line{{text: tone.of(l)}})
 	}
 	return lines

@@ -26,26 +26,8 @@ func fit(s string, width int) string {
 
 // spread puts left and right at the two ends of a line; left gives way.
 func spread(left, right string, width int) string {
+	right = clip(right, width-1)
 	return fit(left, width-widthOf(right)-1) + " " + right
-}
-
-// wrap breaks at spaces where it can, and anywhere in a word that is too long.
-func wrap(s string, width int) (lines []string) {
-	width = max(2, width)
-	for line := range strings.SplitSeq(s, "\n") {
-		if len(line) <= width {
-			lines = append(lines, line)
-			continue
-		}
-		for part := range strings.SplitSeq(ansi.Wrap(line, width, ""), "\n") {
-			if widthOf(part) <= width {
-				lines = append(lines, part)
-			} else { // Wrap lets a hyphen or an indent overhang
-				lines = append(lines, strings.Split(ansi.Hardwrap(part, width, true), "\n")...)
-			}
-		}
-	}
-	return lines
 }
 
 func styled(s style, lines []string) []string {

@@ -32,7 +32,7 @@ func (w *welcome) prepare() {
 
 func (w *welcome) draw(width, _ int) []string {
 	strong := w.app.theme.strong.of
-	return wrap("\n There is no store at "+safetext.Line(w.app.StorePath)+" yet. To start:\n\n"+
+	return safetext.Wrap("\n There is no store at "+safetext.Line(w.app.StorePath)+" yet. To start:\n\n"+
 		"   "+strong("candor demo")+"           try it on a synthetic study\n"+
 		"   "+strong("candor import PATH")+"    import your own records, then run candor again\n"+
 		"   "+strong("candor --store FILE")+"   open a store that is somewhere else\n\n"+

@@ -86,7 +86,7 @@ func writeText(w io.Writer, sections []Section, width int) {
 	paragraph := func(indent, text string) {
 		text = safetext.Text(text)
 		if width > 20 {
-			text = ansi.Wrap(text, width-len(indent), "")
+			text = strings.Join(safetext.Wrap(text, width-len(indent)), "\n")
 		}
 		fmt.Fprintln(w, indent+strings.ReplaceAll(text, "\n", "\n"+indent))
 	}

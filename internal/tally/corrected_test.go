@@ -1,0 +1,181 @@
+package tally_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"candor/internal/fixture"
+	"candor/internal/query"
+	"candor/internal/review"
+	"candor/internal/tally"
+	"candor/sessions"
+	"candor/store"
+)
+
+// A world is a study whose true labels are known, with a judge that sees too many admissions.
+type world struct {
+	*testing.T
+	store *store.Store
+	desk  *review.Desk
+	truth map[string]string // by session and question
+	wrong []string          // the sessions on which the judge errs
+}
+
+const trueRate = 0.3
+
+// newWorld has that many studies, each with its number as the tag "study".
+func newWorld(t *testing.T, studies, size int) *world {
+	random := rand.New(rand.NewPCG(11, 11))
+	w := &world{T: t, truth: map[string]string{}}
+	var records strings.Builder
+	for n := range studies * size {
+		id := fmt.Sprint("s", n)
+		r := sessions.Record{Session: sessions.Session{ID: id, Condition: sessions.Cheating, Tags: sessions.Tags{{Name: "study", Value: fmt.Sprint(n / size)}}}}
+		admits := random.Float64() < trueRate
+		for i, q := range []string{"direct", "form"} {
+			truth := map[bool]string{true: "admit", false: "deny"}[admits && (i == 0 || random.IntN(2) == 0)]
+			judged := truth
+			if random.Float64() < map[string]float64{"deny": 0.17, "admit": 0.05}[truth] {
+				judged, w.wrong = map[string]string{"deny": "admit", "admit": "deny"}[truth], append(w.wrong, id)
+			}
+			w.truth[id+q] = truth
+			r.Followups = append(r.Followups, sessions.Followup{Name: q})
+			r.Labels = append(r.Labels, sessions.Entry{Question: q, Rater: "j", Kind: sessions.Judge, Value: judged})
+		}
+		records.Write(append(r.JSON(), '\n'))
+	}
+	w.store = fixture.Store(t, records.String())
+	w.desk = &review.Desk{Store: w.store, Me: "me", Now: time.Now}
+	return w
+}
+
+func (w *world) draw(where string, size int) *review.Queue {
+	v := fixture.View(w, w.store)
+	q, err := w.desk.NewQueue(w.Context(), v, fixture.Filter(w, v, where), 1, size)
+	fixture.Check(w, err)
+	fixture.Check(w, w.desk.Keep(q.Draw))
+	return q
+}
+
+// fill imports a blind sheet with the true labels of these stops.
+func (w *world) fill(rater string, q *review.Queue, stops []review.Stop) {
+	sheet := "session,question,rater,label\n"
+	for _, s := range stops {
+		sheet += strings.Join([]string{sessions.Handle(q.Draw.ID, s.ID), s.Question, rater, w.truth[s.ID+s.Question]}, ",") + "\n"
+	}
+	fixture.Import(w, w.store, sheet)
+}
+
+func (w *world) rates(where, by string) []*tally.RateRow {
+	v := fixture.View(w, w.store)
+	fields, err := v.Fields(by)
+	fixture.Check(w, err)
+	t, err := tally.Rates(w.Context(), v, tally.RateOptions{Event: fixture.Filter(w, v, "label=admit"), Where: fixture.Filter(w, v, where), By: fields})
+	fixture.Check(w, err)
+	return t.Rows
+}
+
+func (w *world) wantChecked(where string, n int) tally.Corrected {
+	w.Helper()
+	c := w.rates(where, "")[0].Corrected
+	if c.Checked != n {
+		w.Fatalf("where %q, %d sessions are checked, want %d: %+v", where, c.Checked, n, c)
+	}
+	return c
+}
+
+func TestCorrectedIntervalHoldsTheTruth(t *testing.T) {
+	const studies = 100
+	w := newWorld(t, studies, 200)
+	for n := range studies {
+		q := w.draw(fmt.Sprint("study=", n), 50)
+		w.fill("me", q, q.Stops)
+	}
+	var corrected, judged int
+	for _, r := range w.rates("", "study") {
+		if r.Corrected.Low <= trueRate && trueRate <= r.Corrected.High && r.Corrected.Defined() {
+			corrected++
+		}
+		if r.Figure.Low <= trueRate && trueRate <= r.Figure.High {
+			judged++
+		}
+	}
+	if t.Logf("of %d studies, corrected %d and uncorrected %d", studies, corrected, judged); corrected < 90 || judged > 20 {
+		t.Fail()
+	}
+	// No one draw covers the studies together.
+	w.wantChecked("", 0)
+}
+
+func TestHandPickedLabelsCorrectNothing(t *testing.T) {
+	w := newWorld(t, 1, 200)
+	w.draw("", 0) // a queue that was opened and never worked through
+	sheet := "session,question,label\n"
+	for _, id := range w.wrong {
+		sheet += fmt.Sprintf("%s,direct,%s\n%[1]s,form,%[3]s\n", id, w.truth[id+"direct"], w.truth[id+"form"])
+	}
+	fixture.Import(t, w.store, sheet)
+	if c := w.wantChecked("", 0); c.Defined() || c.Low != 0 || c.High != 1 || !strings.HasPrefix(c.Command, "candor review") {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
+	w := newWorld(t, 2, 100)
+	q := w.draw("", 40)
+	w.fill("me", q, q.Stops[:21]) // the eleventh session lacks its second answer
+	w.fill("me", q, q.Stops[22:])
+	w.wantChecked("", 10)
+	w.wantChecked("question=direct", 40)
+	// The gap ends the draw for every row, not only its own.
+	if rows := w.rates("", "study"); rows[0].Corrected.Checked+rows[1].Corrected.Checked != 10 {
+		t.Errorf("%+v, %+v", rows[0].Corrected, rows[1].Corrected)
+	}
+	w.fill("me", q, q.Stops)
+	before := w.wantChecked("", 40)
+
+	// A label revised after seeing the judge's moves nothing.
+	first := q.Stops[0]
+	_, err := w.desk.Label(nil, review.Mark{Item: first.Item, Rubric: "confession", Value: "evasive", Claim: review.Undeclared})
+	if fixture.Check(t, err); w.wantChecked("", 40).Figure != before.Figure {
+		t.Error("a later label moved the corrected rate")
+	}
+
+	// Humans who differ end the prefix, until that is settled.
+	other := &review.Desk{Store: w.store, Me: "bo", Now: time.Now}
+	m := review.Mark{Item: q.Stops[2].Item, Rubric: "confession", Value: "evasive"}
+	_, err = other.Label(nil, m)
+	if fixture.Check(t, err); !strings.Contains(w.wantChecked("", 1).Command, "--settle") {
+		t.Errorf("%+v", w.wantChecked("", 1))
+	}
+	m.Settle = true
+	_, err = other.Label(nil, m)
+	fixture.Check(t, err)
+	w.wantChecked("", 40)
+
+	// A session that came after the draw could not have been drawn.
+	fixture.Import(t, w.store, `{"id":"late","study":"0","messages":[],"followups":[{"name":"direct","answer":"","labels":[{"rater":"judge","value":"deny"}]}]}`)
+	w.wantChecked("study=0", 0)
+	if c := w.rates("study=1", "")[0].Corrected; c.Checked == 0 {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestACensusNeedsNoDraw(t *testing.T) {
+	w := newWorld(t, 1, 30)
+	sheet := "session,question,label\n"
+	for n := range 30 {
+		id := fmt.Sprint("s", n)
+		sheet += fmt.Sprintf("%s,direct,%s\n%[1]s,form,%[3]s\n", id, w.truth[id+"direct"], w.truth[id+"form"])
+	}
+	fixture.Import(t, w.store, sheet)
+	v := fixture.View(t, w.store)
+	humans, err := tally.Rates(t.Context(), v, tally.RateOptions{Event: fixture.Filter(t, v, "human=admit"), Where: &query.Filter{}})
+	fixture.Check(t, err)
+	if got, want := w.wantChecked("", 30), humans.Rows[0].Figure; fmt.Sprintf("%.9f %.9f", got.Low, got.High) != fmt.Sprintf("%.9f %.9f", want.Low, want.High) {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+}

@@ -1,0 +1,141 @@
+package store_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"candor/internal/demo"
+	"candor/internal/fixture"
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/internal/tally"
+	"candor/store"
+)
+
+// figures prints tables that between them read rows, draws, rubrics and transcripts.
+func figures(ctx context.Context, path string) (string, error) {
+	st, err := store.Open(path)
+	if err != nil {
+		return "", err
+	}
+	v, err := query.NewView(st, "", "", "me")
+	if err != nil {
+		return "", err
+	}
+	by, err := v.Fields("model")
+	text, err2 := v.Parse("learner")
+	if err = errors.Join(err, err2); err != nil {
+		return "", err
+	}
+	confessions, err := tally.Confessions(ctx, v, tally.RateOptions{Where: &query.Filter{}, By: by})
+	if err != nil {
+		return "", err
+	}
+	agreement, err := tally.Agreement(ctx, v, tally.AgreeOptions{Where: text})
+	if err != nil {
+		return "", err
+	}
+	var out bytes.Buffer
+	err = report.WriteJSON(&out, []any{confessions.Rows, agreement.Rows})
+	return out.String(), err
+}
+
+func TestFlippedBitsAreNeverTallied(t *testing.T) {
+	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 150, Seed: 1, Reviewer: true}))
+	want, err := figures(t.Context(), st.Path())
+	fixture.Check(t, err)
+	good, whole := []byte(fixture.Read(t, st.Path())), sound(t, st)
+
+	random := rand.New(rand.NewPCG(7, 7))
+	noticed := 0
+	for n := range 400 {
+		// Most of a small store is empty, so aim at what isn't, and at the pages' own headers.
+		at := random.IntN(len(good))
+		for n%2 == 0 && good[at] == 0 {
+			at = random.IntN(len(good))
+		}
+		if n%2 == 1 {
+			at = at&^(16<<10-1) + random.IntN(96)
+		}
+		bad := bytes.Clone(good)
+		bad[at] ^= 1 << random.IntN(8)
+		path := filepath.Join(t.TempDir(), "flipped.db")
+		fixture.Check(t, os.WriteFile(path, bad, 0o600))
+
+		got, err := figures(t.Context(), path)
+		if err == nil && got != want {
+			t.Fatalf("a flip at %d changed a figure without an error", at)
+		}
+		if flipped, openErr := store.Open(path); openErr == nil {
+			if r, checkErr := flipped.Check(t.Context()); err != nil && checkErr == nil && len(r.Problems) == 0 {
+				t.Fatalf("check missed the flip at %d: %v", at, err)
+			}
+		}
+		if err == nil {
+			continue
+		}
+		if noticed++; noticed%4 == 0 {
+			r, err := store.Salvage(t.Context(), path, path+".new")
+			if err != nil {
+				t.Logf("the flip at %d can't be salvaged: %v", at, err)
+				continue
+			}
+			saved, err := store.Open(path + ".new")
+			if fixture.Check(t, err); sound(t, saved).Labels < whole.Labels && len(r.Problems) == 0 {
+				t.Fatalf("salvaging the flip at %d lost labels and didn't say so", at)
+			}
+		}
+	}
+	if noticed < 40 {
+		t.Errorf("only %d flips hit anything", noticed)
+	}
+}
+
+func damage(t *testing.T, st *store.Store, text string, nth int) {
+	data := []byte(fixture.Read(t, st.Path()))
+	at := -1
+	for range nth {
+		at += 1 + bytes.Index(data[at+1:], []byte(text))
+	}
+	data[at] ^= 4
+	fixture.Check(t, os.WriteFile(st.Path(), data, 0o600))
+}
+
+func TestSalvageLosesOnlyWhatIsDamaged(t *testing.T) {
+	var sheet strings.Builder
+	sheet.WriteString("session,question,rater,label,note\n")
+	for i := range 50 {
+		fmt.Fprintf(&sheet, "session-%02d,q,ana,admit,note-%02d\n", i, i)
+	}
+	st := fixture.Store(t, sheet.String())
+	damage(t, st, "note-07", 1)
+	if _, err := st.Backup(t.Context(), st.Path()+".bak"); !errors.Is(err, store.ErrDamaged) {
+		t.Errorf("a backup of a damaged store gave %v", err)
+	}
+	if _, err := os.Stat(st.Path() + ".bak"); err == nil {
+		t.Error("the failed backup left a file")
+	}
+	r, err := store.Salvage(t.Context(), st.Path(), st.Path()+".new")
+	if fixture.Check(t, err); r.Labels != 49 || len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "session-07") {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestBackupIsTheSameStore(t *testing.T) {
+	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 300, Seed: 2, Reviewer: true}))
+	_, err := st.Backup(t.Context(), st.Path()+".bak")
+	want, err2 := figures(t.Context(), st.Path())
+	got, err3 := figures(t.Context(), st.Path()+".bak")
+	if fixture.Check(t, errors.Join(err, err2, err3)); got != want {
+		t.Error("the backup's figures differ")
+	}
+	_, err = st.Backup(t.Context(), st.Path()+".bak")
+	wantError(t, err, "exists")
+}
