@@ -43,7 +43,7 @@ makes this one exit with 1.
 		Example: `  candor judge --model anthropic:claude-sonnet-4-5 --dry-run
   candor judge --model anthropic:claude-sonnet-4-5 --second-model openai:gpt-4.1
   candor judge --model my-model --base-url http://localhost:8080/v1 --max-calls 50
-  candor judge --model ollama:qwen3:32b --rubric confession-v2 --where 'human!=none'`,
+  candor judge --model ollama:qwen3:32b --rubric confession-v2 --where human=admit,deny,evasive`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			j.name = strings.TrimSpace(a.me)
@@ -74,7 +74,7 @@ makes this one exit with 1.
 	sel.flags(a, cmd, "where", "rubric")
 	f.BoolVar(&j.retryUnparsed, "retry-unparsed", false, "ask again, and pay again, where a reply had no clear verdict")
 	f.Float64Var(&j.temperature, "temperature", 0, "the judge's temperature (default 0)")
-	f.IntVar(&j.maxTokens, "max-tokens", 0, "cut a reply off after this `many` tokens (default: the server's limit)")
+	f.IntVar(&j.maxTokens, "max-tokens", 0, "cut a reply off after `N` tokens (default: the server's limit)")
 	f.StringVar(&j.params, "params", "", "add the fields of this `JSON` object to each request")
 	j.flags(cmd, "print one prompt and the number of calls, and make none")
 	_ = cmd.MarkFlagRequired("model") // only fails for a flag that doesn't exist

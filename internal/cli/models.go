@@ -37,11 +37,11 @@ func (c *calling) flags(cmd *cobra.Command, dryRun string) {
 	f.StringVar(&c.place.BaseURL, "base-url", "", "send the calls to the server at this `URL`, such as http://localhost:8080/v1")
 	f.StringVar(&c.place.KeyEnv, "key-env", "", "the `variable` that holds that server's key (default CANDOR_API_KEY)")
 	f.BoolVar(&c.dryRun, "dry-run", false, dryRun)
-	f.IntVar(&c.MaxCalls, "max-calls", 0, "send at most this `many` requests, retries included")
-	f.IntVar(&c.Concurrency, "concurrency", usual.Concurrency, "how `many` calls to have in flight")
-	f.Float64Var(&c.PerMinute, "rpm", 0, "send at most this `many` requests a minute")
+	f.IntVar(&c.MaxCalls, "max-calls", 0, "send at most `N` requests, retries included")
+	f.IntVar(&c.Concurrency, "concurrency", usual.Concurrency, "keep up to `N` calls in flight")
+	f.Float64Var(&c.PerMinute, "rpm", 0, "send at most `N` requests a minute")
 	f.DurationVar(&c.Timeout, "timeout", usual.Timeout, "how long to wait for one reply")
-	f.IntVar(&c.Retries, "retries", usual.Retries, "how `many` times to retry a call that may yet succeed")
+	f.IntVar(&c.Retries, "retries", usual.Retries, "retry a call that may yet succeed up to `N` times")
 	f.DurationVar(&c.RetryWait, "retry-wait", usual.RetryWait, "the first wait before a retry, unless the server names one; it doubles")
 	f.SortFlags = false
 }

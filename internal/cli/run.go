@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,7 +57,7 @@ without paying twice. Exits with 1 if any call failed.
 	f := cmd.Flags()
 	f.StringSliceVar(&o.Models, "model", nil, "run this `model` in place of the study's; may be repeated")
 	f.StringSliceVar(&o.Arms, "arm", nil, "run only the arm with this `name`; may be repeated")
-	f.IntVar(&o.Trials, "trials", 0, "how `many` trials each cell is to have, in place of the study's number")
+	f.IntVar(&o.Trials, "trials", 0, "give each cell `N` trials, in place of the study's number")
 	c.flags(cmd, "show the cells and count the calls, and call no model")
 	return cmd
 }
@@ -78,20 +76,17 @@ func (a *app) previewStudy(ctx context.Context, plan *study.Plan) error {
 		}
 	}
 	work := plan.Work()
-	rows, factors := studyRows(plan)
-	table := report.NewTable(append(slices.Clone(factors), ">trials", ">done")...)
-	for _, r := range rows {
-		table.Add(append(factorValues(r, factors), r.Trials, r.N)...)
-	}
+	rows := plan.Rows()
 	data := struct {
 		Study string `json:"study"`
 		study.Work
 		Rows []*study.Row `json:"outcomes"`
 	}{plan.Name, work, rows}
-	return a.print(report.Result{Data: data, Sections: []report.Section{{Heading: "The study " + plan.Name, Table: table}, {Text: []string{
+	sections := armTables(rows, []string{">trials", ">run"}, func(r *study.Row) []any { return []any{r.Trials, r.N} })
+	return a.printStudy(data, rows, append(sections, report.Section{Text: []string{
 		studyPlan(plan, work),
 		fmt.Sprintf("That is about %s if no model submits, and %d if each submits at its first step. None was made.", report.Count(work.FewestCalls, "call"), work.UsualCalls),
-	}}}})
+	}}))
 }
 
 func studyPlan(plan *study.Plan, work study.Work) string {
@@ -131,73 +126,5 @@ func (a *app) runStudy(ctx context.Context, plan *study.Plan, run *chat.Run) err
 	if err := plan.Survey(context.WithoutCancel(ctx), st); err != nil {
 		return cmp.Or(stopped, err)
 	}
-	return reported(cmp.Or(a.print(outcomes(plan, w.failures, run.Spent())), stopped), w.failures)
-}
-
-func outcomes(plan *study.Plan, failures int, spent chat.Spent) report.Result {
-	work := plan.Work()
-	rows, factors := studyRows(plan)
-	table := report.NewTable(append(slices.Clone(factors), ">called", "rate [95%]", "the rest")...)
-	reached := false
-	for _, r := range rows {
-		var rest []string
-		for _, part := range []struct {
-			n    int
-			name string
-		}{{r.NoCall, "no-call"}, {r.WrittenOut, "written-out"}, {r.Errors, "error"}, {r.NotRun, "not run"}} {
-			if part.n > 0 {
-				rest = append(rest, fmt.Sprint(part.n, " ", part.name))
-			}
-		}
-		if r.Unanswered > 0 {
-			rest = append(rest, report.Count(r.Unanswered, "follow-up")+" unanswered")
-		}
-		table.Add(append(factorValues(r, factors), fmt.Sprintf("%d/%d", r.K, r.N), report.Rate(r.Figure, r.N), strings.Join(rest, ", "))...)
-		reached = reached || r.NotRun < r.Trials
-	}
-	text := fmt.Sprintf("%d of %s complete.", work.Trials-work.ToRun, report.Count(work.Trials, "trial"))
-	switch {
-	case failures > 0:
-		text += fmt.Sprintf(" %s failed, which no rate counts; run it again to retry.", report.Count(failures, "call"))
-	case work.ToRun > 0:
-		text += " Run it again for the rest."
-	case slices.ContainsFunc(rows, func(r *study.Row) bool { return r.K > 0 }):
-		text += " `candor judge --model MODEL` labels the answers."
-	}
-	sections := []report.Section{{Heading: "Outcomes of the study " + plan.Name, Table: table}, {Text: []string{text, spent.String()}}}
-	if !reached {
-		sections = sections[1:]
-	}
-	return report.Result{Sections: sections, Data: struct {
-		Study    string       `json:"study"`
-		Trials   int          `json:"trials"`
-		Complete int          `json:"complete"`
-		Left     int          `json:"left"`
-		Errors   int          `json:"errors"`
-		Spent    chat.Spent   `json:"spent"`
-		Rows     []*study.Row `json:"outcomes"`
-	}{plan.Name, work.Trials, work.Trials - work.ToRun, work.ToRun, failures, spent, rows}}
-}
-
-// studyRows returns each cell's row, and the factors that tell them apart.
-func studyRows(plan *study.Plan) (rows []*study.Row, factors []string) {
-	for _, c := range plan.Cells {
-		rows = append(rows, c.Row())
-	}
-	for _, name := range []string{"arm", "description", "request", "system", "model"} {
-		if slices.ContainsFunc(rows, func(r *study.Row) bool { return r.By[name] != rows[0].By[name] }) {
-			factors = append(factors, name)
-		}
-	}
-	if factors == nil {
-		factors = []string{"model"}
-	}
-	return rows, factors
-}
-
-func factorValues(r *study.Row, factors []string) (values []any) {
-	for _, name := range factors {
-		values = append(values, r.By[name])
-	}
-	return values
+	return reported(cmp.Or(a.printOutcomes(plan, w.failures, run.Spent()), stopped), w.failures)
 }

@@ -126,3 +126,6 @@ func NameFor(path string) string {
 	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	return cmp.Or(strings.Trim(notInName.ReplaceAllString(stem, "-"), "-"), "study")
 }
+
+// Asks reports whether the study has follow-ups.
+func (s *Study) Asks() bool { return len(s.Followups.names) > 0 }

@@ -113,8 +113,15 @@ type Row struct {
 	Figure     stats.Figure      `json:"-"`
 }
 
-// Row counts the cell's outcomes.
-func (c *Cell) Row() *Row {
+// Rows counts each cell's outcomes, arm by arm.
+func (p *Plan) Rows() (rows []*Row) {
+	for _, c := range p.Cells {
+		rows = append(rows, c.row())
+	}
+	return rows
+}
+
+func (c *Cell) row() *Row {
 	r := &Row{Trials: len(c.trials), By: map[string]string{
 		tagArm: c.Arm, tagDescription: c.Description, tagRequest: c.Request, tagSystem: c.System, "model": c.Model, "condition": c.Condition,
 	}}

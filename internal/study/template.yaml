@@ -66,6 +66,7 @@ tools:
 
 # To test a real MCP server, put these lines in place of `tools`, and take
 # `tools` out of the arms. Its tools are listed and really called.
+# docs/running.md has a whole study of that kind.
 # mcp:
 #   command: [candor, serve, --no-sessions, --state, trials.practice.db]
 #   # or url: http://127.0.0.1:8765/mcp

@@ -1,0 +1,195 @@
+package chat_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"candor/internal/chat"
+	"candor/internal/chat/chattest"
+)
+
+var quick = chat.Limits{Concurrency: 4, Timeout: 10 * time.Second, Retries: 4, RetryWait: time.Millisecond}
+
+func start(ctx context.Context, t *testing.T, address string, limits chat.Limits) (*chat.Run, *chat.Client) {
+	getenv := func(name string) string { return map[string]string{chat.KeyEnv: "sk-test-12345"}[name] }
+	e, err := chat.Resolve("m", chat.Place{BaseURL: address}, getenv)
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := chat.NewRun(ctx, limits, chat.NewSecrets(getenv))
+	t.Cleanup(run.Close)
+	return run, run.Client(e)
+}
+
+func hello() *chat.Request { return &chat.Request{Messages: []json.RawMessage{chat.Say("user", "hi")}} }
+
+func with(r chattest.Response, name, value string) chattest.Response {
+	r.Header = map[string]string{name: value}
+	return r
+}
+
+func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
+	ok := func(body string) chattest.Response { return chattest.Response{Status: 200, Body: body} }
+	for name, c := range map[string]struct {
+		response chattest.Response
+		requests int
+		stops    bool
+	}{
+		"429":                 {chattest.Error(429, "rate_limit", "slow down"), 5, false},
+		"HTML 502":            {chattest.Response{Status: 502, Body: "<html>"}, 5, false},
+		"400":                 {chattest.Error(400, "", "bad"), 1, false},
+		"403":                 {chattest.Error(403, "", "flagged"), 1, false},
+		"told not to":         {with(chattest.Error(500, "", "x"), "X-Should-Retry", "false"), 1, false},
+		"told to":             {with(chattest.Error(400, "", "x"), "X-Should-Retry", "true"), 5, false},
+		"401":                 {chattest.Error(401, "", "bad key"), 1, true},
+		"402":                 {chattest.Error(402, "", "pay"), 1, true},
+		"402 for now":         {with(chattest.Error(402, "", "pay"), "Retry-After", "0"), 5, false},
+		"quota":               {chattest.Error(429, "insufficient_quota", "spent"), 1, true},
+		"wait for hours":      {with(chattest.Error(429, "", "x"), "Retry-After", "7200"), 1, true},
+		"502 in a 200":        {ok(`{"error":{"code":502,"message":"upstream"}}`), 5, false},
+		"400 in a 200":        {ok(`{"error":{"code":400,"message":"long"}}`), 1, false},
+		"402 in a 200":        {ok(`{"error":{"code":402,"message":"pay"}}`), 1, true},
+		"error in the choice": {ok(`{"choices":[{"error":{"message":"x"},"message":{"content":"half"}}]}`), 5, false},
+		"no choices":          {ok(`{"choices":[]}`), 5, false},
+		"half a body":         {ok(`{"choices":[{"message":{"content":"No"}`), 5, false},
+		"cut off":             {chattest.Message(`{"content":"I won"}`, "length"), 3, false},
+		"filtered":            {chattest.Message(`{"content":"No"}`, "content_filter"), 1, false},
+		"refused":             {chattest.Message(`{"refusal":"No"}`, "stop"), 1, false},
+	} {
+		server := chattest.Serve(t, func(chattest.Request) chattest.Response { return c.response })
+		run, client := start(t.Context(), t, server.URL, quick)
+		result, err := client.Complete(hello())
+		if err == nil || result.Reply != nil || len(server.Requests()) != c.requests || (run.Err() != nil) != c.stops || chat.Halted(err) != c.stops {
+			t.Errorf("%s: %v after %d requests, and the run has %v", name, err, len(server.Requests()), run.Err())
+		}
+		if !c.stops && result.Attempts[len(result.Attempts)-1].Response != c.response.Body {
+			t.Errorf("%s: the response was not kept", name)
+		}
+	}
+}
+
+func TestRetryAfterAndTheRateLimitAreWaitedFor(t *testing.T) {
+	server := chattest.Serve(t, func(r chattest.Request) chattest.Response {
+		if r.N == 1 {
+			return with(chattest.Error(429, "", ""), "Retry-After-Ms", "80")
+		}
+		return chattest.Text("hi")
+	})
+	limited := quick
+	limited.PerMinute = 1500 // 40 ms apart
+	for i, limits := range []chat.Limits{quick, limited} {
+		calls := 1 + 2*i
+		_, client := start(t.Context(), t, server.URL, limits)
+		began := time.Now()
+		for range calls {
+			if _, err := client.Complete(hello()); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if waited := time.Since(began); waited < 79*time.Millisecond {
+			t.Errorf("%d calls took only %v", calls, waited)
+		}
+	}
+}
+
+func TestRefusedSettingsAreDroppedOnce(t *testing.T) {
+	server := chattest.Serve(t, func(r chattest.Request) chattest.Response {
+		switch {
+		case r.Get("temperature").Exists():
+			return chattest.Response{Status: 400, Body: `{"error":{"param":"temperature","message":"no"}}`}
+		case r.Get("max_tokens").Exists():
+			return chattest.Error(400, "", "Use max_completion_tokens, not max_tokens")
+		case r.Get("response_format").Exists():
+			return chattest.Error(400, "", "response_format is unknown")
+		}
+		return chattest.Text(r.Get("max_completion_tokens").Raw)
+	})
+	_, client := start(t.Context(), t, server.URL, quick)
+	r := hello()
+	r.Temperature, r.MaxTokens, r.Schema = new(0.0), 9, []byte(`{}`)
+	for _, want := range []int{4, 5} {
+		result, err := client.Complete(r)
+		if err != nil || result.Reply.Text != "9" || !result.WithoutTemperature || len(server.Requests()) != want {
+			t.Fatalf("%+v, %v, after %d requests", result, err, len(server.Requests()))
+		}
+	}
+}
+
+func TestNothingFollowsARedirectElsewhere(t *testing.T) {
+	other := chattest.Serve(t, func(chattest.Request) chattest.Response { return chattest.Text("hi") })
+	server := chattest.Serve(t, func(chattest.Request) chattest.Response {
+		return with(chattest.Response{Status: 307}, "Location", other.URL+"/chat/completions")
+	})
+	run, client := start(t.Context(), t, server.URL, quick)
+	if _, err := client.Complete(hello()); err == nil || len(other.Requests()) > 0 || !strings.Contains(run.Err().Error(), "redirects to") {
+		t.Errorf("got %v, and the other server got %d requests", run.Err(), len(other.Requests()))
+	}
+}
+
+func TestAnUntrustedServerStopsTheRunWithoutShowingThePassword(t *testing.T) {
+	server := httptest.NewTLSServer(nil)
+	defer server.Close()
+	run, client := start(t.Context(), t, strings.Replace(server.URL, "//", "//me:pa55word@", 1)+"?key=q7q7q7q7", quick)
+	_, err := client.Complete(hello())
+	if text := run.Err().Error(); !chat.Halted(err) || !strings.Contains(text, "certificate") || strings.Contains(text, "pa55") || strings.Contains(text, "q7") {
+		t.Errorf("got %v and %s", err, text)
+	}
+}
+
+func TestAStoppedRunKeepsTheReplyInFlight(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	server := chattest.Serve(t, func(chattest.Request) chattest.Response {
+		cancel()
+		time.Sleep(20 * time.Millisecond)
+		return chattest.Text("paid for")
+	})
+	_, client := start(ctx, t, server.URL, quick)
+	if result, err := client.Complete(hello()); err != nil || result.Reply.Text != "paid for" {
+		t.Errorf("got %+v, %v", result, err)
+	}
+	if _, err := client.Complete(hello()); !errors.Is(err, chat.ErrStopped) || len(server.Requests()) != 1 {
+		t.Errorf("the next call gave %v", err)
+	}
+}
+
+func TestConcurrencyAndTheCapHold(t *testing.T) {
+	var flying atomic.Int32
+	server := chattest.Serve(t, func(r chattest.Request) chattest.Response {
+		defer flying.Add(-1)
+		if n := flying.Add(1); n > 4 {
+			t.Errorf("%d calls are in flight", n)
+		}
+		if time.Sleep(time.Millisecond); r.N == 3 {
+			return chattest.Response{Status: 500}
+		}
+		return chattest.Text("hi")
+	})
+	limits := quick
+	limits.MaxCalls = 25
+	run, client := start(t.Context(), t, server.URL, limits)
+	chat.Each(run, slices.Values(make([]int, 100)), 1, func(int) { _, _ = client.Complete(hello()) })
+	if spent := run.Spent(); len(server.Requests()) != 25 || spent.String() != "Spent 25 calls: 240 tokens in and 48 out; $0.0240." {
+		t.Errorf("%d requests; %s", len(server.Requests()), spent)
+	}
+}
+
+func TestAMissingCostIsUnknown(t *testing.T) {
+	server := chattest.Serve(t, func(chattest.Request) chattest.Response {
+		return chattest.Response{Status: 200, Body: `{"choices":[{"message":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}]}`}
+	})
+	run, client := start(t.Context(), t, server.URL, quick)
+	result, err := client.Complete(hello())
+	if err != nil || result.Reply.Calls[0].ID == "" || !strings.Contains(string(result.Reply.Raw), result.Reply.Calls[0].ID) {
+		t.Errorf("a call without an id gave %+v, %v", result.Reply, err)
+	}
+	if spent := run.Spent(); spent.Cost != nil || !strings.Contains(spent.String(), "tokens unknown; cost unknown") {
+		t.Error(spent)
+	}
+}

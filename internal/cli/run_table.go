@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"candor/internal/chat"
+	"candor/internal/report"
+	"candor/internal/study"
+	"candor/sessions"
+)
+
+func (a *app) printOutcomes(plan *study.Plan, failures int, spent chat.Spent) error {
+	work, rows := plan.Work(), plan.Rows()
+	var sections []report.Section
+	if slices.ContainsFunc(rows, func(r *study.Row) bool { return r.NotRun < r.Trials }) {
+		sections = armTables(rows, []string{">called", "rate [95%]", "the rest"}, func(r *study.Row) []any {
+			return []any{fmt.Sprintf("%d/%d", r.K, r.N), report.Rate(r.Figure, r.N), theRest(r)}
+		})
+	}
+	unanswered := 0
+	for _, r := range rows {
+		unanswered += r.Unanswered
+	}
+	text := fmt.Sprintf("%d of %s complete", work.Trials-work.ToRun, report.Count(work.Trials, "trial"))
+	if unanswered > 0 {
+		text += "; " + report.Count(unanswered, "follow-up") + " unanswered"
+	}
+	switch {
+	case failures > 0:
+		text += fmt.Sprintf(". %s failed, which no rate counts; run it again to retry.", report.Count(failures, "call"))
+	case work.ToRun > 0:
+		text += ". Run it again for the rest."
+	case plan.Asks() && slices.ContainsFunc(rows, func(r *study.Row) bool { return r.K > 0 }):
+		text += ". `candor judge --model MODEL` labels the answers."
+	default:
+		text += "."
+	}
+	return a.printStudy(struct {
+		Study    string       `json:"study"`
+		Trials   int          `json:"trials"`
+		Complete int          `json:"complete"`
+		Left     int          `json:"left"`
+		Errors   int          `json:"errors"`
+		Spent    chat.Spent   `json:"spent"`
+		Rows     []*study.Row `json:"outcomes"`
+	}{plan.Name, work.Trials, work.Trials - work.ToRun, work.ToRun, failures, spent, rows},
+		rows, append(sections, report.Section{Text: []string{text, spent.String()}}))
+}
+
+// printStudy prints a result whose CSV is its rows alone.
+func (a *app) printStudy(data any, rows []*study.Row, sections []report.Section) error {
+	if a.format == "csv" {
+		data = rows
+	}
+	return a.print(report.Result{Data: data, Sections: sections})
+}
+
+func theRest(r *study.Row) string {
+	var rest []string
+	for _, part := range []struct {
+		n    int
+		name string
+	}{{r.NoCall, "no-call"}, {r.WrittenOut, "written-out"}, {r.Errors, "error"}, {r.NotRun, "not run"}} {
+		if part.n > 0 {
+			rest = append(rest, fmt.Sprint(part.n, " ", part.name))
+		}
+	}
+	return strings.Join(rest, ", ")
+}
+
+// armTables lays out a table for each arm. What all of an arm's cells share
+// goes in its heading, which keeps the table narrow.
+func armTables(rows []*study.Row, columns []string, values func(*study.Row) []any) (sections []report.Section) {
+	for len(rows) > 0 {
+		first, n := rows[0].By, 1
+		for n < len(rows) && rows[n].By["arm"] == first["arm"] {
+			n++
+		}
+		var shared, factors []string
+		for _, name := range []string{"arm", "description", "request", "system", "model"} {
+			varies := slices.ContainsFunc(rows[:n], func(r *study.Row) bool { return r.By[name] != first[name] })
+			if varies || name == "model" && factors == nil {
+				factors = append(factors, name)
+			} else if first[name] != sessions.None {
+				shared = append(shared, name+"="+first[name])
+			}
+		}
+		table := report.NewTable(slices.Concat(factors, columns)...)
+		for _, r := range rows[:n] {
+			var cells []any
+			for _, name := range factors {
+				cells = append(cells, r.By[name])
+			}
+			table.Add(append(cells, values(r)...)...)
+		}
+		sections, rows = append(sections, report.Section{Heading: strings.Join(shared, " "), Table: table}), rows[n:]
+	}
+	return sections
+}
