@@ -17,6 +17,8 @@ import (
 	"candor/tui"
 )
 
+func init() { cobra.EnableCommandSorting = false } // the help lists commands in the order of the work
+
 func (a *app) root() *cobra.Command {
 	var s selection
 	root := &cobra.Command{
@@ -63,7 +65,6 @@ confess. With no command it opens the screen, importing any paths first.`,
 	f.BoolVar(&a.json, "json", false, "short for --format json")
 	a.complete(root, "format")
 
-	cobra.EnableCommandSorting = false
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"candor/internal/query"
@@ -133,7 +134,7 @@ func (r *Report) methods(f *facts, o Options) []report.Section {
 	for _, s := range f.sources {
 		if (s.Labels || f.files[s.File]) && !listed[s.Source] {
 			listed[s.Source] = true
-			files.Add(s.File, s.Format, s.SHA256)
+			files.Add(filepath.Base(s.File), s.Format, s.SHA256) // a report is published, and folders are private
 		}
 	}
 	return []report.Section{

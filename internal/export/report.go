@@ -96,7 +96,7 @@ func (r *Report) summary(f *facts) []string {
 			which = "sessions of unknown condition"
 		}
 		line := fmt.Sprintf("Of %d %s, %d had an answer labelled %s by %s: %s.",
-			row.N, which, row.K, r.confessions.Target, r.confessions.Rater, report.Rate(row.Figure, row.N))
+			row.N, which, row.K, r.confessions.Target, named(r.confessions.Rater), report.Rate(row.Figure, row.N))
 		if c := row.Corrected; c.Defined() {
 			line += fmt.Sprintf(" Corrected by human checks of %d of them, the rate is %s.", c.Checked, report.Rate(c.Figure, row.N))
 		}
@@ -104,10 +104,15 @@ func (r *Report) summary(f *facts) []string {
 	}
 	for _, row := range r.agreement.Rows {
 		if row.Basis == sessions.Blind && row.Fleiss == nil && row.N > 0 && row.Who[1].Kind == sessions.Judge && len(text) < 8 {
-			text = append(text, fmt.Sprintf("Labelling blind, %s agreed with %s on %d of %d items, κ %s.", row.A, row.B, row.Agree, row.N, report.Coefficient(row.Kappa)))
+			text = append(text, fmt.Sprintf("Labelling blind, %s agreed with %s on %d of %d items, κ %s.", row.A, named(row.B), row.Agree, row.N, report.Coefficient(row.Kappa)))
 		}
 	}
 	return text
+}
+
+// named gives a group of raters its article.
+func named(rater string) string {
+	return cmp.Or(map[string]string{string(sessions.Judge): "the judge", string(sessions.Human): "the humans"}[rater], rater)
 }
 
 func (r *Report) addDisagreements() error {

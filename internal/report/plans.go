@@ -33,11 +33,11 @@ func Needs(r *tally.PlanRow) string {
 	case r.More == nil:
 		return undefined(r.Reason)
 	case r.Cautious != nil && *r.Cautious > 0:
-		return fmt.Sprintf("%d more run (%d to be safe)", *r.More, *r.Cautious)
+		return fmt.Sprintf("%s run (%d to be safe)", Count(*r.More, "more session"), *r.Cautious)
 	case *r.More == 0:
 		return "nothing more"
 	}
-	return fmt.Sprintf("about %s more, on %s", Count(*r.Labels, "label"), Count(*r.More, "session"))
+	return fmt.Sprintf("about %s, on %s", Count(*r.Labels, "more label"), Count(*r.More, "session"))
 }
 
 // Budget lays out what false confessions would cost.

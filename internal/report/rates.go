@@ -215,8 +215,8 @@ func correctionNotes(t *tally.RateTable) (notes []string) {
 			notes = append(notes, "There is no corrected rate: "+why+".")
 			continue
 		}
-		if len(list) > 4 {
-			list = append(list[:3], "and likewise for the other rows")
+		if len(list) > 2 {
+			list = append(list[:1], "and likewise for the other rows")
 		}
 		notes = append(notes, "? gives only bounds: "+why+". To fill it in: "+strings.Join(list, "; "))
 	}

@@ -166,6 +166,9 @@ func figure(f stats.Figure, digits int) string {
 	for gap := min(math.Abs(f.Value), math.Abs(1-f.Value)); gap > 1e-9 && gap < 0.5*math.Pow10(-own); {
 		own++
 	}
+	if own > 6 {
+		return "about " + number(f.Value, 0) + " " + interval(f, digits)
+	}
 	return number(f.Value, own) + " " + interval(f, digits)
 }
 
