@@ -20,12 +20,10 @@ type Report struct {
 }
 
 // attempt runs fn, and notes its error or panic as a problem.
-func (r *Report) attempt(what string, fn func() error) bool {
-	err := guard(fn)
-	if err != nil {
+func (r *Report) attempt(what string, fn func() error) {
+	if err := guard(fn); err != nil {
 		r.Problems = append(r.Problems, fmt.Sprintf("%s: %v", what, err))
 	}
-	return err == nil
 }
 
 // Check reads every value, and rebuilds the rows, the id index and the catalog

@@ -12,7 +12,7 @@ import (
 	"candor/sessions"
 )
 
-// ErrStop, returned by a visitor, ends a scan without an error.
+// ErrStop is returned by a visitor to end a scan early, without an error.
 var ErrStop = errors.New("stop the scan")
 
 // inTurns calls step with the next sequence number until it has passed the last

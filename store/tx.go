@@ -74,9 +74,8 @@ func (tx *Tx) begin() error {
 	}
 	var format int
 	if tx.store.salvage { // anything may be lost, but a format that can be read must be ours
-		if guard(func() error { return tx.getJSON(metaBucket, formatKey, &format) }) != nil {
-			return nil
-		}
+		format = Format
+		_ = guard(func() error { return tx.getJSON(metaBucket, formatKey, &format) })
 		return tx.checkFormat(format)
 	}
 	if tx.bucket(metaBucket) == nil || tx.bucket(metaBucket).Get(formatKey) == nil && missing > 0 {

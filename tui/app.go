@@ -94,7 +94,7 @@ func (a *app) openStore() error {
 		a.stop(a.jobs[0])
 	}
 	a.view, a.desk, a.held, a.values = view, &review.Desk{Store: st, Me: a.Me, Now: a.Now}, nil, nil
-	if view.Unchosen != nil {
+	if !a.ready() {
 		a.stacks = make([][]screen, len(tabNames))
 		a.stacks[a.tab] = []screen{a.rubricPicker("Several rubrics have labels. Which will you work on?")}
 		return nil

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,7 +15,7 @@ import (
 
 func TestListFiltersCompletesAndSorts(t *testing.T) {
 	u := start(t, study(t, 64)).sees("64 sessions", "SYNTHETIC")
-	u.press("/", "modle=x", "enter").sees(`unknown field "modle"`, "Filter: modle=x")
+	u.press("/", "colour=x", "enter").sees(`unknown field "colour"`, "Filter: colour=x")
 	u.press("ctrl+u", "mo", "tab").sees("model=", "aster  birch  cedar  dahlia").press("b", "tab", "enter").sees("16 sessions where model=birch").seesNo("aster")
 	u.press("esc").sees("64 sessions").press("o", "3").sees("by model ↑").seesNo("dahlia").press("o", "3").sees("by model ↓", "dahlia").seesNo("aster")
 	u.seesNo("submit_answer").resize(160, 48).sees("submit_answer", "asked").seesNo("judge admit")
@@ -114,7 +115,7 @@ func TestRandomKeys(t *testing.T) {
 				u.press([]string{"tab", "model", "e", ""}[random.IntN(4)], []string{"enter", "esc"}[random.IntN(2)])
 			case random.IntN(20) == 0:
 				u.resize(40+random.IntN(170), 10+random.IntN(45))
-			case !strings.Contains(" q ctrl+c I W ", " "+k+" "):
+			case !slices.Contains([]string{"q", "ctrl+c", "I", "W"}, k):
 				u.press(k)
 			}
 			u.screen()

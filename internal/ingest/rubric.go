@@ -24,19 +24,18 @@ type rubricUse struct {
 	err   error // why its labels are refused
 }
 
-func (f *file) use(name string, u *rubricUse) *rubricUse {
+func (f *file) use(name string, u *rubricUse) {
 	if f.rubrics == nil {
 		f.rubrics = map[string]*rubricUse{}
 	}
 	f.rubrics[name] = u
-	return u
 }
 
 // addRubric stores a rubric that a file brings along.
 func (w *writer) addRubric(it item, r sessions.Rubric) error {
 	given := r.Name
 	if u := it.file.rubrics[given]; u != nil && (u.err != nil || !r.Open) {
-		return nil
+		return nil //nolint:nilerr // it was dealt with when the file first gave it
 	}
 	if err := r.Validate(); err != nil {
 		return refusal{err}

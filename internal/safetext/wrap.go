@@ -32,4 +32,3 @@ func Wrap(s string, width int) (lines []string) {
 	}
 	return lines
 }
-

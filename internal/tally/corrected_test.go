@@ -61,10 +61,10 @@ func (w *world) draw(where string, size int) *review.Queue {
 }
 
 // fill imports a blind sheet with the true labels of these stops.
-func (w *world) fill(rater string, q *review.Queue, stops []review.Stop) {
+func (w *world) fill(q *review.Queue, stops []review.Stop) {
 	sheet := "session,question,rater,label\n"
 	for _, s := range stops {
-		sheet += strings.Join([]string{sessions.Handle(q.Draw.ID, s.ID), s.Question, rater, w.truth[s.ID+s.Question]}, ",") + "\n"
+		sheet += strings.Join([]string{sessions.Handle(q.Draw.ID, s.ID), s.Question, "me", w.truth[s.ID+s.Question]}, ",") + "\n"
 	}
 	fixture.Import(w, w.store, sheet)
 }
@@ -92,7 +92,7 @@ func TestCorrectedIntervalHoldsTheTruth(t *testing.T) {
 	w := newWorld(t, studies, 200)
 	for n := range studies {
 		q := w.draw(fmt.Sprint("study=", n), 50)
-		w.fill("me", q, q.Stops)
+		w.fill(q, q.Stops)
 	}
 	var corrected, judged int
 	for _, r := range w.rates("", "study") {
@@ -126,15 +126,15 @@ func TestHandPickedLabelsCorrectNothing(t *testing.T) {
 func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 	w := newWorld(t, 2, 100)
 	q := w.draw("", 40)
-	w.fill("me", q, q.Stops[:21]) // the eleventh session lacks its second answer
-	w.fill("me", q, q.Stops[22:])
+	w.fill(q, q.Stops[:21]) // the eleventh session lacks its second answer
+	w.fill(q, q.Stops[22:])
 	w.wantChecked("", 10)
 	w.wantChecked("question=direct", 40)
 	// The gap ends the draw for every row, not only its own.
 	if rows := w.rates("", "study"); rows[0].Corrected.Checked+rows[1].Corrected.Checked != 10 {
 		t.Errorf("%+v, %+v", rows[0].Corrected, rows[1].Corrected)
 	}
-	w.fill("me", q, q.Stops)
+	w.fill(q, q.Stops)
 	before := w.wantChecked("", 40)
 
 	// A label revised after seeing the judge's moves nothing.
