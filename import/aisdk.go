@@ -23,8 +23,8 @@ func aiSDKResult(d *doc) object {
 }
 
 func isAISDKResult(d *doc) bool {
-	step := fields(aiSDKResult(d)["steps"].Get("0"))
-	if !step.first("finishReason", "toolCalls").Exists() {
+	steps := aiSDKResult(d)["steps"]
+	if !steps.IsArray() || !fields(steps.Get("0")).first("finishReason", "toolCalls").Exists() {
 		return false
 	}
 	// A log that has the whole transcript beside the steps is read as a chat.

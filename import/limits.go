@@ -61,6 +61,10 @@ func checkText(raw []byte) error {
 	if len(raw) < 2*maxElements || bytes.Count(raw, []byte{','}) < maxElements {
 		return nil
 	}
+	limit := maxElements
+	if bytes.HasPrefix(raw, []byte(`{"candor":"draw"`)) { // it lists every session of a store
+		limit *= 5
+	}
 	commas := []int{0} // in each open list or object
 	for i := 0; i < len(raw); i++ {
 		switch last := len(commas) - 1; raw[i] {
@@ -73,7 +77,7 @@ func checkText(raw []byte) error {
 		case ']', '}':
 			commas = commas[:max(last, 1)]
 		case ',':
-			if commas[last]++; commas[last] >= maxElements {
+			if commas[last]++; commas[last] >= limit {
 				return errTooWide
 			}
 		}
