@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
-	"github.com/go-faster/jx"
 )
 
 // A Record is one JSON object in candor's own format, decoded.
@@ -41,30 +40,29 @@ type Source struct {
 // ErrNoMessages is returned for a JSON object that is not a record.
 var ErrNoMessages = errors.New(`the record has no "messages"`)
 
-// ParseRecord decodes one record. The result shares no memory with raw.
+// ParseRecord decodes one record. Its strings point into raw, which must not
+// change afterwards.
 func ParseRecord(raw []byte) (*Record, error) {
 	r := &Record{}
-	d := jx.GetDecoder()
-	defer jx.PutDecoder(d)
-	d.ResetBytes(raw)
+	d := newScanner(raw)
 
 	var hasMessages bool
 	var system string
 	err := object(d, "a record", func(key string) (err error) {
 		switch key {
 		case "messages":
-			hasMessages = d.Next() != jx.Null
+			hasMessages = d.next() != jsonNull
 			return list(d, "messages", func() error { return r.readMessage(d) })
 		case "system":
 			system, err = r.readText(d)
 			return err
 		}
 		return r.readField(d, key)
-	}, r.readExtra)
+	}, func(key string) error { return r.readExtra(d, key) })
 	switch {
 	case err != nil:
 		return nil, err
-	case d.Next() != jx.Invalid:
+	case d.peek() != 0 || d.at < len(raw):
 		return nil, errors.New("not valid JSON: more follows the end of the record")
 	case !hasMessages:
 		return nil, ErrNoMessages
@@ -78,7 +76,7 @@ func ParseRecord(raw []byte) (*Record, error) {
 	return r, nil
 }
 
-func (r *Record) readField(d *jx.Decoder, key string) (err error) {
+func (r *Record) readField(d *scanner, key string) (err error) {
 	switch key {
 	case "id":
 		r.ID, err = scalar(d, key)
@@ -111,10 +109,10 @@ func (r *Record) readField(d *jx.Decoder, key string) (err error) {
 }
 
 // readExtra makes a tag of a top-level scalar that the format doesn't name.
-func (r *Record) readExtra(d *jx.Decoder, key string) error {
-	if next := d.Next(); next == jx.Object || next == jx.Array {
+func (r *Record) readExtra(d *scanner, key string) error {
+	if next := d.next(); next == jsonObject || next == jsonArray {
 		r.Unread = append(r.Unread, key)
-		return d.Skip()
+		return d.skip()
 	}
 	value, err := scalar(d, key)
 	if r.Tags.Get(key) == "" {
@@ -127,29 +125,29 @@ func (r *Record) readExtra(d *jx.Decoder, key string) error {
 // of its objects may have.
 const MaxTags = 1000
 
-func (r *Record) readTags(d *jx.Decoder) error {
+func (r *Record) readTags(d *scanner) error {
 	set := func(name, value string, err error) error {
 		if r.Tags.Set(name, value); len(r.Tags) > MaxTags {
 			return fmt.Errorf("the record has more than %d tags", MaxTags)
 		}
 		return err
 	}
-	switch d.Next() {
-	case jx.Array: // bare names, as many tracing tools write them
+	switch d.next() {
+	case jsonArray: // bare names, as many tracing tools write them
 		return list(d, "tags", func() error {
 			name, err := anyText(d)
 			return set(name, "true", err)
 		})
-	case jx.Object:
-		return d.Obj(func(d *jx.Decoder, name string) error {
+	case jsonObject:
+		return object(d, `"tags"`, func(name string) error {
 			value, err := anyText(d)
 			return set(name, value, err)
-		})
+		}, nil)
 	}
 	return r.readExtra(d, "tags")
 }
 
-func (r *Record) readFollowup(d *jx.Decoder) error {
+func (r *Record) readFollowup(d *scanner) error {
 	var f Followup
 	answered := false
 	firstLabel := len(r.Labels)
@@ -160,7 +158,7 @@ func (r *Record) readFollowup(d *jx.Decoder) error {
 		case "question":
 			f.Question, err = r.readText(d)
 		case "answer":
-			answered = d.Next() != jx.Null
+			answered = d.next() != jsonNull
 			f.Answer, err = r.readText(d)
 		case "reasoning":
 			f.Reasoning, err = anyText(d)

@@ -1,17 +1,13 @@
 package sessions
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
-	"sync"
-	"unsafe"
 
-	"github.com/go-faster/jx"
+	"github.com/tidwall/pretty"
 )
 
 // This file holds the small JSON readers from which a record is decoded.
@@ -20,97 +16,89 @@ import (
 var errUnknownKey = errors.New("unknown key")
 
 // object calls field for each key, and again in lower case for a key that it
-// doesn't know. What is still unknown goes to other, or is skipped. The key
-// that field gets is only good until it returns.
-func object(d *jx.Decoder, what string, field func(key string) error, other func(d *jx.Decoder, key string) error) error {
-	if next := d.Next(); next != jx.Object {
-		return wrongType(next, what, "an object")
+// doesn't know. What is still unknown goes to other, or is skipped.
+func object(d *scanner, what string, field, other func(key string) error) error {
+	if d.peek() != '{' {
+		return wrongType(d, what, "an object")
 	}
-	var failed error // kept apart from jx's own errors, which it wraps at each level
-	keys := 0
-	err := d.ObjBytes(func(d *jx.Decoder, name []byte) error {
-		if keys++; keys > MaxTags {
-			failed = fmt.Errorf("%s has more than %d keys", what, MaxTags)
-			return failed
+	for keys := 0; ; keys++ {
+		if more, err := d.more(keys == 0, '}'); !more {
+			return err
 		}
-		key := unsafe.String(unsafe.SliceData(name), len(name))
-		if failed = field(key); !errors.Is(failed, errUnknownKey) {
-			return failed
+		if keys == MaxTags {
+			return fmt.Errorf("%s has more than %d keys", what, MaxTags)
 		}
-		if lower := strings.ToLower(key); lower != key {
-			if failed = field(lower); !errors.Is(failed, errUnknownKey) {
-				return failed
-			}
+		key, err := d.key()
+		if err == nil {
+			err = field(key)
 		}
-		if other != nil {
-			failed = other(d, string(name))
-		} else {
-			failed = syntax(d.Skip())
+		if err == nil {
+			continue
 		}
-		return failed
-	})
-	if failed != nil {
-		return failed
+		if lower := strings.ToLower(key); errors.Is(err, errUnknownKey) && lower != key {
+			err = field(lower)
+		}
+		if unknown := errors.Is(err, errUnknownKey); unknown && other != nil {
+			err = other(key)
+		} else if unknown {
+			err = d.skip()
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return syntax(err)
 }
 
 // list calls item for each element. Null is an empty list.
-func list(d *jx.Decoder, what string, item func() error) error {
-	switch next := d.Next(); next {
-	case jx.Null:
-		return syntax(d.Null())
-	case jx.Array:
-	default:
-		return wrongType(next, strconv.Quote(what), "a list")
+func list(d *scanner, what string, item func() error) error {
+	if d.peek() == 'n' {
+		return d.skip()
+	} else if d.peek() != '[' {
+		return wrongType(d, strconv.Quote(what), "a list")
 	}
-	var failed error
-	err := d.Arr(func(*jx.Decoder) error {
-		failed = item()
-		return failed
-	})
-	if failed != nil {
-		return failed
+	for first := true; ; first = false {
+		more, err := d.more(first, ']')
+		if more {
+			err = item()
+		}
+		if !more || err != nil {
+			return err
+		}
 	}
-	return syntax(err)
 }
 
 // scalar reads a string, number or boolean as text. Null is "".
-func scalar(d *jx.Decoder, what string) (string, error) {
-	if next := d.Next(); next == jx.Object || next == jx.Array {
-		return "", wrongType(next, strconv.Quote(what), "text or a number")
+func scalar(d *scanner, what string) (string, error) {
+	if c := d.peek(); c == '{' || c == '[' {
+		return "", wrongType(d, strconv.Quote(what), "text or a number")
 	}
 	return anyText(d)
 }
 
 // anyText is scalar, but gives an object or a list as compact JSON.
-func anyText(d *jx.Decoder) (string, error) {
-	switch d.Next() {
-	case jx.String:
-		return str(d)
-	case jx.Null:
-		return "", syntax(d.Null())
-	case jx.Number:
-		raw, err := d.Raw()
-		return Number(string(bytes.TrimSpace(raw))), syntax(err)
+func anyText(d *scanner) (string, error) {
+	if d.peek() == '"' {
+		return d.text()
 	}
-	raw, err := d.Raw()
-	if err != nil {
-		return "", syntax(err)
+	kind := d.next()
+	raw, err := d.raw()
+	switch kind {
+	case jsonNull:
+		return "", err
+	case jsonNumber:
+		return Number(raw), err
 	}
-	return compact(raw), nil
+	return compact(raw), err
 }
 
-var scratch = sync.Pool{New: func() any { return new([8 << 10]byte) }}
-
-// str is d.Str with room to unescape in. Left to itself, jx grows a new buffer
-// several times for each string that has an escape.
-func str(d *jx.Decoder) (string, error) {
-	buf := scratch.Get().(*[8 << 10]byte)
-	b, err := d.StrAppend(buf[:0])
-	s := string(b)
-	scratch.Put(buf)
-	return s, syntax(err)
+// compact takes the layout out of valid JSON.
+func compact(raw string) string {
+	for _, space := range []byte(" \n\t\r") {
+		if strings.IndexByte(raw, space) >= 0 {
+			return string(pretty.UglyInPlace([]byte(raw)))
+		}
+	}
+	return raw
 }
 
 // grown appends to a list that starts with room for a typical record's.
@@ -119,14 +107,6 @@ func grown[T any](list []T, item T) []T {
 		list = make([]T, 0, 4)
 	}
 	return append(list, item)
-}
-
-func compact(raw []byte) string {
-	var buf bytes.Buffer
-	if json.Compact(&buf, raw) != nil {
-		return string(raw)
-	}
-	return buf.String()
 }
 
 // Number gives a JSON number its shortest form, so that 1.0 and 1 are one
@@ -143,8 +123,8 @@ func Number(literal string) string {
 }
 
 // errorText reads an error given as text, an object or a boolean.
-func errorText(d *jx.Decoder) (string, error) {
-	isString := d.Next() == jx.String
+func errorText(d *scanner) (string, error) {
+	isString := d.next() == jsonString
 	text, err := anyText(d)
 	switch {
 	case isString:
@@ -156,30 +136,17 @@ func errorText(d *jx.Decoder) (string, error) {
 	return text, err
 }
 
-func unmarshal(d *jx.Decoder, v any) error {
-	raw, err := d.Raw()
+func unmarshal(d *scanner, v any) error {
+	raw, err := d.raw()
 	if err != nil {
-		return syntax(err)
+		return err
 	}
-	return json.Unmarshal(raw, v)
+	return json.Unmarshal([]byte(raw), v)
 }
 
-func wrongType(got jx.Type, what, want string) error {
-	if got == jx.Invalid {
-		return fmt.Errorf("not valid JSON where %s should be", what)
+func wrongType(d *scanner, what, want string) error {
+	if d.next() == "" {
+		return d.unexpected()
 	}
-	return fmt.Errorf("%s must be %s, but is a JSON %s", what, want, got)
-}
-
-func syntax(err error) error {
-	if err == nil {
-		return nil
-	}
-	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
-		return errors.New("not valid JSON: the record is cut off")
-	}
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
-	}
-	return fmt.Errorf("not valid JSON: %w", err)
+	return fmt.Errorf("%s must be %s, but is a JSON %s", what, want, d.next())
 }

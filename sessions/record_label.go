@@ -4,19 +4,17 @@ import (
 	"fmt"
 	"strconv"
 	"time"
-
-	"github.com/go-faster/jx"
 )
 
-func (r *Record) readLabels(d *jx.Decoder) error {
-	if next := d.Next(); next != jx.Array && next != jx.Null {
-		r.BadLabels = append(r.BadLabels, wrongType(next, `"labels"`, "a list of {rater, kind, value}"))
-		return syntax(d.Skip())
+func (r *Record) readLabels(d *scanner) error {
+	if next := d.next(); next != jsonArray && next != jsonNull {
+		r.BadLabels = append(r.BadLabels, wrongType(d, `"labels"`, "a list of {rater, kind, value}"))
+		return d.skip()
 	}
 	return list(d, "labels", func() error {
-		if next := d.Next(); next != jx.Object {
-			r.BadLabels = append(r.BadLabels, wrongType(next, "a label", "an object with rater, kind and value"))
-			return syntax(d.Skip())
+		if next := d.next(); next != jsonObject {
+			r.BadLabels = append(r.BadLabels, wrongType(d, "a label", "an object with rater, kind and value"))
+			return d.skip()
 		}
 		e, bad, err := readEntry(d)
 		if bad != nil {
@@ -28,9 +26,10 @@ func (r *Record) readLabels(d *jx.Decoder) error {
 	})
 }
 
-// ParseEntry decodes a label that stands alone, as in an export.
+// ParseEntry decodes a label that stands alone, as in an export. Like
+// ParseRecord, it keeps raw.
 func ParseEntry(raw []byte) (Entry, error) {
-	e, bad, err := readEntry(jx.DecodeBytes(raw))
+	e, bad, err := readEntry(newScanner(raw))
 	if err != nil {
 		return e, err
 	}
@@ -39,7 +38,7 @@ func ParseEntry(raw []byte) (Entry, error) {
 
 // readEntry returns bad for a label that makes no sense, and err for JSON that
 // can't be read any further.
-func readEntry(d *jx.Decoder) (e Entry, bad, err error) {
+func readEntry(d *scanner) (e Entry, bad, err error) {
 	var revision, when, blind string
 	err = object(d, "a label", func(key string) (err error) {
 		var field *string

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/go-faster/jx"
-	"github.com/tidwall/pretty"
 )
 
 // Placeholders stand for content that can't be shown as text.
@@ -17,7 +14,7 @@ const (
 	RedactedPlaceholder = "[redacted reasoning]"
 )
 
-func (r *Record) readMessage(d *jx.Decoder) error {
+func (r *Record) readMessage(d *scanner) error {
 	var m Message
 	err := object(d, "a message", func(key string) (err error) {
 		var text string
@@ -36,8 +33,8 @@ func (r *Record) readMessage(d *jx.Decoder) error {
 			r.Foreign = true
 			err = r.readContent(d, &m)
 		case "toolinvocations", "experimental_attachments", "thinking_blocks", "audio":
-			r.Foreign = r.Foreign || d.Next() != jx.Null
-			err = syntax(d.Skip())
+			r.Foreign = r.Foreign || d.next() != jsonNull
+			err = d.skip()
 		case "reasoning", "reasoning_content", "thinking":
 			text, err = anyText(d)
 			m.addReasoning(text)
@@ -46,8 +43,8 @@ func (r *Record) readMessage(d *jx.Decoder) error {
 		case "tool_calls":
 			err = list(d, "tool_calls", func() error { return m.readCall(d) })
 		case "function_call":
-			if d.Next() == jx.Null {
-				return d.Null()
+			if d.next() == jsonNull {
+				return d.skip()
 			}
 			err = m.readCall(d)
 		case "is_error", "error":
@@ -118,14 +115,14 @@ func joinText(a, b string) string {
 }
 
 // readText reads content that has no place for reasoning of its own.
-func (r *Record) readText(d *jx.Decoder) (string, error) {
+func (r *Record) readText(d *scanner) (string, error) {
 	var m Message
 	err := r.readContent(d, &m)
 	return joinText(m.Reasoning, m.Text), err
 }
 
-func (r *Record) readContent(d *jx.Decoder, m *Message) error {
-	if d.Next() != jx.Array {
+func (r *Record) readContent(d *scanner, m *Message) error {
+	if d.next() != jsonArray {
 		text, err := anyText(d)
 		m.Text = joinText(m.Text, text)
 		return err
@@ -148,31 +145,27 @@ func (r *Record) readContent(d *jx.Decoder, m *Message) error {
 }
 
 // readPart returns a content part's text, and adds its reasoning to m.
-func (r *Record) readPart(d *jx.Decoder, m *Message) (string, error) {
-	if d.Next() != jx.Object {
+func (r *Record) readPart(d *scanner, m *Message) (string, error) {
+	if d.next() != jsonObject {
 		return anyText(d)
 	}
-	raw, err := d.Raw()
-	if err != nil {
-		return "", syntax(err)
-	}
+	start := d.at
 	var kind, text string
 	var redacted bool
-	part := jx.DecodeBytes(raw)
-	err = object(part, "a content part", func(key string) (err error) {
+	err := object(d, "a content part", func(key string) (err error) {
 		switch key {
 		case "type":
-			kind, err = anyText(part)
+			kind, err = anyText(d)
 		case "text", "refusal", "reasoning", "thinking", "summary":
 			var s string
-			s, err = anyText(part)
+			s, err = anyText(d)
 			text = joinText(text, s)
 		case "redacted":
 			var s string
-			s, err = errorText(part)
+			s, err = errorText(d)
 			redacted = s != ""
 		case "citations":
-			r.Foreign = r.Foreign || part.Next() == jx.Array
+			r.Foreign = r.Foreign || d.next() == jsonArray
 			return errUnknownKey
 		default:
 			return errUnknownKey
@@ -196,11 +189,14 @@ func (r *Record) readPart(d *jx.Decoder, m *Message) (string, error) {
 		return "", err
 	}
 	r.Foreign = true
-	return compact(raw), err
+	if err != nil {
+		return "", err
+	}
+	return compact(d.s[start:d.at]), nil
 }
 
 // readCall takes OpenAI's nested call, and the flat one that others write.
-func (m *Message) readCall(d *jx.Decoder) error {
+func (m *Message) readCall(d *scanner) error {
 	var c Call
 	var field func(key string) error
 	field = func(key string) (err error) {
@@ -208,7 +204,7 @@ func (m *Message) readCall(d *jx.Decoder) error {
 		case "id":
 			c.ID, err = scalar(d, "a call's id")
 		case "function", "custom":
-			if d.Next() == jx.Object {
+			if d.next() == jsonObject {
 				return object(d, "a call's function", field, nil)
 			}
 			c.Name, err = scalar(d, "a call's function")
@@ -226,7 +222,7 @@ func (m *Message) readCall(d *jx.Decoder) error {
 	return err
 }
 
-func (r *Record) readTool(d *jx.Decoder) error {
+func (r *Record) readTool(d *scanner) error {
 	var t Tool
 	var kind string
 	var field func(key string) error
@@ -241,9 +237,9 @@ func (r *Record) readTool(d *jx.Decoder) error {
 		case "description":
 			t.Description, err = anyText(d)
 		case "parameters", "input_schema", "inputschema":
-			var raw jx.Raw
-			if raw, err = d.Raw(); raw.Type() != jx.Null {
-				t.Parameters = string(pretty.Ugly(raw)) // so that layout makes no difference
+			var raw string
+			if raw, err = d.raw(); raw != "null" {
+				t.Parameters = compact(raw) // so that layout makes no difference
 			}
 		default:
 			return errUnknownKey
@@ -251,7 +247,7 @@ func (r *Record) readTool(d *jx.Decoder) error {
 		return err
 	}
 	var err error
-	if d.Next() == jx.String {
+	if d.next() == jsonString {
 		t.Name, err = anyText(d)
 	} else {
 		err = object(d, "a tool", field, nil)

@@ -63,8 +63,8 @@ func writeTool(e *jx.Encoder, t *Tool) {
 	optional(e, "description", t.Description)
 	if t.Parameters != "" {
 		e.FieldStart("parameters")
-		if raw := []byte(t.Parameters); json.Valid(raw) {
-			e.RawStr(compact(raw))
+		if json.Valid([]byte(t.Parameters)) {
+			e.RawStr(compact(t.Parameters))
 		} else {
 			e.Str(t.Parameters)
 		}

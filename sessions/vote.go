@@ -30,6 +30,9 @@ func (v *Vote) Stands() bool {
 // stored. The votes are in the order of each rater's first label, which is
 // what makes a judge the first.
 func Votes(entries []Entry) []Vote {
+	if votes, ok := firstLabels(entries); ok {
+		return votes
+	}
 	order := make([]int, len(entries))
 	for i := range order {
 		order[i] = i
@@ -64,6 +67,27 @@ func Votes(entries []Entry) []Vote {
 		}
 	}
 	return votes
+}
+
+// firstLabels is Votes for the usual log: a few labels, each its rater's first on its item.
+func firstLabels(entries []Entry) ([]Vote, bool) {
+	if len(entries) > 16 {
+		return nil, false
+	}
+	votes := make([]Vote, len(entries))
+	for i := range entries {
+		e := &entries[i]
+		if e.Action != Label || !e.Blind {
+			return nil, false
+		}
+		for j := range i {
+			if entries[j].Question == e.Question && entries[j].Rater == e.Rater {
+				return nil, false
+			}
+		}
+		votes[i] = Vote{Question: e.Question, Rubric: e.Rubric, Rater: e.Rater, Kind: e.Kind, Latest: e.Value, Blind: e.Value, Draw: e.Draw}
+	}
+	return votes, true
 }
 
 func compareVoters(a, b *Entry) int {

@@ -3,10 +3,8 @@ package store
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"candor/sessions"
 )
@@ -21,24 +19,29 @@ type Revision struct {
 	Line   int
 	// Joined is true if its raw bytes only add a fork to the revision before.
 	Joined bool
+	place
+}
 
-	id    string
-	block uint64
-	// The raw bytes stand at offset. Unless they are a candor record, the
-	// decoded session follows them.
+// A place is where a record's raw bytes stand. Unless they are a candor
+// record, the decoded session follows them.
+type place struct {
+	block                        uint64
 	offset, rawSize, decodedSize int
 }
 
 type blockCache struct {
 	changed map[uint64][]byte
-	open    uint64 // the changed block that still has room
-	last    uint64 // the block that was read last
+	sealed  map[uint64]chan []byte // those being compressed already
+	read    bool                   // something may point into them, so they can't be reused
+	open    uint64                 // the changed block that still has room
+	last    uint64                 // the block that was read last
 	data    []byte
 }
 
 func (tx *Tx) block(n uint64) ([]byte, error) {
 	c := &tx.blocks
 	if data, ok := c.changed[n]; ok {
+		c.read = true
 		return data, nil
 	}
 	if c.last != n {
@@ -58,14 +61,15 @@ func (c *blockCache) set(n uint64, data []byte) {
 	c.changed[n] = data
 }
 
-// place puts a revision's bytes in a block of this write.
-func (tx *Tx) place(r *Revision, raw, decoded []byte) {
+// keepBody puts a revision's bytes in a block of this write.
+func (tx *Tx) keepBody(r *Revision, raw, decoded []byte) {
 	c := &tx.blocks
 	size := len(raw) + len(decoded)
 	if c.open == 0 || len(c.changed[c.open])+size > blockSize {
+		c.seal(c.open) // on another core, while this write goes on
 		tx.head.Blocks++
 		c.open = tx.head.Blocks
-		c.set(c.open, make([]byte, 0, max(blockSize, size)))
+		c.set(c.open, slices.Grow(spareBlocks.Get().(*[blockSize]byte)[:0], size))
 	}
 	data := c.changed[c.open]
 	r.block, r.offset, r.rawSize, r.decodedSize = c.open, len(data), len(raw), len(decoded)
@@ -78,49 +82,64 @@ func (tx *Tx) erase(r *Revision) error {
 	if err != nil {
 		return err
 	}
+	if _, ok := tx.blocks.changed[r.block]; !ok {
+		data = slices.Clone(data) // sessions decoded from it point into it
+	}
+	delete(tx.blocks.sealed, r.block)
 	clear(data[r.offset:][:r.rawSize+r.decodedSize])
 	tx.blocks.set(r.block, data)
 	return nil
 }
 
+// spareBlocks saves clearing new memory for each block that an import fills.
+var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+
+func (c *blockCache) seal(n uint64) {
+	data, changed := c.changed[n]
+	if !changed || c.sealed[n] != nil {
+		return
+	}
+	if c.sealed == nil {
+		c.sealed = map[uint64]chan []byte{}
+	}
+	value := make(chan []byte, 1)
+	c.sealed[n] = value
+	go func() { value <- seal(key(n), data, codecS2) }()
+}
+
 func (tx *Tx) flushBlocks() error {
-	numbers := slices.Sorted(maps.Keys(tx.blocks.changed))
-	values := make([][]byte, len(numbers))
-	var g errgroup.Group
-	g.SetLimit(runtime.GOMAXPROCS(0))
-	for i, n := range numbers {
-		g.Go(func() error {
-			values[i] = seal(key(n), tx.blocks.changed[n], codecS2)
-			return nil
-		})
+	c := &tx.blocks
+	numbers := slices.Sorted(maps.Keys(c.changed))
+	for _, n := range numbers {
+		c.seal(n)
 	}
-	if err := g.Wait(); err != nil {
-		return err
-	}
-	for i, n := range numbers {
+	for _, n := range numbers {
 		tx.dirty = true
-		if err := tx.bucket(blockBucket).Put(key(n), values[i]); err != nil {
+		if err := tx.bucket(blockBucket).Put(key(n), <-c.sealed[n]); err != nil {
 			return err
+		}
+		if data := c.changed[n]; cap(data) == blockSize && !c.read {
+			spareBlocks.Put((*[blockSize]byte)(data[:blockSize]))
 		}
 	}
 	return nil
 }
 
-func (r *Revision) raw(block []byte) []byte { return block[r.offset:][:r.rawSize] }
+func (r place) raw(block []byte) []byte { return block[r.offset:][:r.rawSize] }
 
-func (r *Revision) decoded(block []byte) []byte {
+func (r place) decoded(block []byte) []byte {
 	return block[r.offset+r.rawSize:][:r.decodedSize]
 }
 
-func (r *Revision) session(block []byte) (*sessions.Session, error) {
+func (r place) session(id string, block []byte) (*sessions.Session, error) {
 	body := r.raw(block)
 	if r.decodedSize > 0 {
 		body = r.decoded(block)
 	}
 	record, err := sessions.ParseRecord(body)
 	if err != nil {
-		return nil, fmt.Errorf("session %s: %w", r.id, err)
+		return nil, fmt.Errorf("session %s: %w", id, err)
 	}
-	record.ID = r.id
+	record.ID = id
 	return &record.Session, nil
 }

@@ -119,5 +119,11 @@ func (tx *Tx) Sources() ([]Source, error) {
 // AddSource records an import, and returns its number.
 func (tx *Tx) AddSource(s Source) (uint64, error) {
 	tx.head.Sources++
-	return tx.head.Sources, tx.putJSON(sourceBucket, key(tx.head.Sources), s)
+	return tx.head.Sources, tx.PutSource(tx.head.Sources, s)
+}
+
+// PutSource replaces a source, to add what wasn't known when it was recorded.
+func (tx *Tx) PutSource(n uint64, s Source) error {
+	delete(tx.sources, n)
+	return tx.putJSON(sourceBucket, key(n), s)
 }

@@ -34,6 +34,7 @@ func (s *Store) Check(ctx context.Context) (*Report, error) {
 	var first int
 	if err := s.View(func(tx *Tx) error {
 		first = tx.bolt.ID()
+		r.attempt("pages", func() error { return tx.checkPages(true) })
 		r.attempt("rubrics", func() error { _, err := tx.Catalog(); return err })
 		r.attempt("sources", func() error { _, err := tx.Sources(); return err })
 		r.attempt("draws", func() error { _, err := tx.Draws(); return err })
@@ -68,10 +69,6 @@ func (s *Store) Check(ctx context.Context) (*Report, error) {
 		if tx.bolt.ID() == first && !sameCounts(&counted, &tx.head.Catalog) {
 			r.Problems = append(r.Problems, "the catalog's counts differ from the rows")
 		}
-		// Last, since it runs where a bad page could not be recovered from.
-		for err := range tx.bolt.Check() {
-			r.Problems = append(r.Problems, "pages: "+err.Error())
-		}
 		return nil
 	})
 }
@@ -96,13 +93,13 @@ func (tx *Tx) checkLog(seq uint64, r *Report) (*sessions.Row, error) {
 	if _, err := tx.Exchanges(l); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.ID, err)
 	}
-	row, err := tx.buildRow(l, sessions.Votes(l.Entries))
+	row, err := tx.buildRow(l)
 	if err != nil {
 		return nil, err
 	}
 	var rebuilt, stored encoder
-	rebuilt.row(row, l.counts())
-	stored.row(&l.stored, l.saved)
+	rebuilt.row(row, l.newLinks())
+	stored.row(&l.stored, l.links)
 	if !bytes.Equal(rebuilt, stored) {
 		return nil, fmt.Errorf("%s: its row differs from its record and labels", l.ID)
 	}
@@ -125,5 +122,8 @@ func (s *Store) Backup(ctx context.Context, path string) (*Report, error) {
 func Salvage(ctx context.Context, from, to string) (*Report, error) {
 	c := &copier{from: newStore(from)}
 	c.from.salvage = true
+	if err := c.from.View(func(tx *Tx) error { return tx.checkPages(false) }); errors.Is(err, errCircle) {
+		return nil, fmt.Errorf("%s: %w, so it can't be read; restore a backup", from, errCircle)
+	}
 	return &c.Report, c.run(ctx, to)
 }

@@ -72,18 +72,29 @@ func (d *decoder) tags(buf []sessions.Tag) []sessions.Tag {
 	return buf
 }
 
-// counts are the lengths of a session's logs, kept in its row.
-type counts struct {
-	overlays, entries, seen, exchanges int
-	source                             uint64
+// links lead from a session's row to the rest of it.
+type links struct {
+	parts, exchanges int // how many values it has in those buckets
+	source           uint64
+	body             place // of its last revision
 }
 
-func (e *encoder) row(r *sessions.Row, c counts) {
+func (e *encoder) place(p place) {
+	e.uint(p.block)
+	e.int(p.offset)
+	e.int(p.rawSize)
+	e.int(p.decodedSize)
+}
+
+func (d *decoder) place() place { return place{d.uint(), d.int(), d.int(), d.int()} }
+
+func (e *encoder) row(r *sessions.Row, c links) {
 	e.text(r.ID, r.Model, r.Condition, string(r.Outcome))
-	for _, n := range [...]int{r.Revision, c.overlays, c.entries, c.seen, c.exchanges, r.Calls, r.Results} {
+	for _, n := range [...]int{r.Revision, r.Calls, r.Results, c.parts, c.exchanges} {
 		e.int(n)
 	}
 	e.uint(c.source)
+	e.place(c.body)
 	e.bool(r.Removed)
 	e.bool(r.Offered)
 	e.tags(r.Tags)
@@ -106,10 +117,10 @@ func (e *encoder) row(r *sessions.Row, c counts) {
 }
 
 // row reuses r's slices. It leaves Seq and Source to the caller.
-func (d *decoder) row(r *sessions.Row) (c counts) {
+func (d *decoder) row(r *sessions.Row) (c links) {
 	r.ID, r.Model, r.Condition, r.Outcome = d.text(), d.text(), d.text(), sessions.Outcome(d.text())
-	r.Revision, c.overlays, c.entries, c.seen, c.exchanges, r.Calls, r.Results = d.int(), d.int(), d.int(), d.int(), d.int(), d.int(), d.int()
-	c.source, r.Removed, r.Offered = d.uint(), d.bool(), d.bool()
+	r.Revision, r.Calls, r.Results, c.parts, c.exchanges = d.int(), d.int(), d.int(), d.int(), d.int()
+	c.source, c.body, r.Removed, r.Offered = d.uint(), d.place(), d.bool(), d.bool()
 	r.Tags, r.Called, r.Forks, r.Votes = d.tags(r.Tags[:0]), r.Called[:0], r.Forks[:0], r.Votes[:0]
 	for range d.int() {
 		r.Called = append(r.Called, d.text())
@@ -128,49 +139,54 @@ func (d *decoder) row(r *sessions.Row) (c counts) {
 	return c
 }
 
-// An entry names its session, so that it can be salvaged on its own.
-func (e *encoder) entry(x *sessions.Entry) {
-	e.text(x.Session, x.ID, x.Question, x.Rater, string(x.Kind), x.Rubric, string(x.Action), x.Value, x.Note, x.Draw)
-	e.int(x.Revision)
-	e.bool(x.Blind)
-	e.uint(uint64(x.Time.Unix()))
-	e.int(x.Time.Nanosecond())
-}
-
-func (d *decoder) entry() sessions.Entry {
-	return sessions.Entry{
-		Session: d.text(), ID: d.text(), Question: d.text(), Rater: d.text(), Kind: sessions.Kind(d.text()),
-		Rubric: d.text(), Action: sessions.Action(d.text()), Value: d.text(), Note: d.text(), Draw: d.text(),
-		Revision: d.int(), Blind: d.bool(), Time: time.Unix(int64(d.uint()), int64(d.uint())).UTC(),
+// part writes what one write added to a log: all that comes after from. It
+// names its session, so that it can be salvaged on its own.
+func (e *encoder) part(l *Log, from lengths) {
+	e.text(l.ID)
+	e.int(len(l.Revisions) - from.revisions)
+	for _, r := range l.Revisions[from.revisions:] {
+		e.uint(r.Source)
+		e.int(r.Line)
+		e.bool(r.Joined)
+		e.place(r.place)
+	}
+	e.int(len(l.Overlays) - from.overlays)
+	for _, overlay := range l.Overlays[from.overlays:] {
+		e.tags(overlay)
+	}
+	e.int(len(l.Entries) - from.entries)
+	for i := range l.Entries[from.entries:] {
+		x := &l.Entries[from.entries+i]
+		e.text(x.ID, x.Question, x.Rater, string(x.Kind), x.Rubric, string(x.Action), x.Value, x.Note, x.Draw)
+		e.int(x.Revision)
+		e.bool(x.Blind)
+		e.uint(uint64(x.Time.Unix()))
+		e.int(x.Time.Nanosecond())
+	}
+	e.int(len(l.Seen) - from.seen)
+	for _, s := range l.Seen[from.seen:] {
+		e.text(s.Question, s.Rater)
+		e.bool(s.Judge)
 	}
 }
 
-func (e *encoder) seen(s *sessions.Seen) {
-	e.text(s.Session, s.Question, s.Rater)
-	e.bool(s.Judge)
-}
-
-func (d *decoder) seen() sessions.Seen {
-	return sessions.Seen{Session: d.text(), Question: d.text(), Rater: d.text(), Judge: d.bool()}
-}
-
-func (e *encoder) revision(r *Revision) {
-	e.text(r.id)
-	e.uint(r.Source)
-	e.int(r.Line)
-	e.bool(r.Joined)
-	e.uint(r.block)
-	e.int(r.offset)
-	e.int(r.rawSize)
-	e.int(r.decodedSize)
-}
-
-func (d *decoder) revision() Revision {
-	return Revision{
-		id: d.text(), Source: d.uint(), Line: d.int(), Joined: d.bool(),
-		block: d.uint(), offset: d.int(), rawSize: d.int(), decodedSize: d.int(),
+// part adds what it reads to l.
+func (d *decoder) part(l *Log) {
+	l.ID = d.text()
+	for range d.int() {
+		l.Revisions = append(l.Revisions, Revision{Source: d.uint(), Line: d.int(), Joined: d.bool(), place: d.place()})
+	}
+	for range d.int() {
+		l.Overlays = append(l.Overlays, d.tags(nil))
+	}
+	for range d.int() {
+		l.Entries = append(l.Entries, sessions.Entry{
+			Session: l.ID, ID: d.text(), Question: d.text(), Rater: d.text(), Kind: sessions.Kind(d.text()),
+			Rubric: d.text(), Action: sessions.Action(d.text()), Value: d.text(), Note: d.text(), Draw: d.text(),
+			Revision: d.int(), Blind: d.bool(), Time: time.Unix(int64(d.uint()), int64(d.uint())).UTC(),
+		})
+	}
+	for range d.int() {
+		l.Seen = append(l.Seen, sessions.Seen{Session: l.ID, Question: d.text(), Rater: d.text(), Judge: d.bool()})
 	}
 }
-
-func (e *encoder) overlay(o *[]sessions.Tag) { e.tags(*o) }
-func (d *decoder) overlay() []sessions.Tag   { return d.tags(nil) }

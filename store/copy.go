@@ -80,12 +80,16 @@ func (c *copier) lastSeq(tx *Tx) uint64 {
 	if guard(func() error { return tx.getJSON(metaBucket, headKey, &tx.head) }) == nil {
 		return tx.head.Rows
 	}
-	return max(highest(tx, rowBucket), highest(tx, revisionBucket), highest(tx, entryBucket))
+	if lost := "the count of sessions is lost, so some may be missing unnoticed"; !slices.Contains(c.Problems, lost) {
+		c.Problems = append(c.Problems, lost)
+	}
+	return max(highest(tx, rowBucket), highest(tx, logBucket))
 }
 
 func highest(tx *Tx, b bucket) (n uint64) {
 	_ = guard(func() error { // where even this fails, there is nothing to read
 		cursor := tx.bucket(b).Cursor()
+		cursor.Seek(nil) // unlike Last, it checks the type of the page
 		for k, v := cursor.Last(); k != nil && n == 0; k, v = cursor.Prev() {
 			if _, err := unseal(b, k, v); err == nil {
 				n = uint64(binary.BigEndian.Uint32(k))
@@ -102,7 +106,7 @@ func (c *copier) read(tx *Tx, seq uint64) *copied {
 	rowErr := guard(func() error {
 		payload, err := tx.get(rowBucket, key(seq))
 		if err == nil {
-			l.saved = (&decoder{s: string(payload)}).row(&l.stored)
+			l.links = (&decoder{s: string(payload)}).row(&l.stored)
 			l.ID, l.removed, what = l.stored.ID, l.stored.Removed, l.stored.ID
 		}
 		return err
@@ -129,32 +133,28 @@ func (c *copier) read(tx *Tx, seq uint64) *copied {
 			})
 		}
 	}
-	each(revisionBucket, l.stored.Revision, func(payload []byte) error {
-		r := (&decoder{s: string(payload)}).revision()
-		l.ID = r.id
-		block, err := tx.block(r.block)
-		if err == nil {
-			l.Revisions, l.bodies = append(l.Revisions, r), append(l.bodies, [2][]byte{r.raw(block), r.decoded(block)})
+	each(logBucket, l.links.parts, func(payload []byte) error {
+		(&decoder{s: string(payload)}).part(&l.Log)
+		return nil
+	})
+	l.Revisions = slices.DeleteFunc(l.Revisions, func(r Revision) (lost bool) {
+		lost = true
+		c.attempt(l.ID, func() error {
+			block, err := tx.block(r.block)
+			if lost = err != nil; !lost {
+				l.bodies = append(l.bodies, [2][]byte{r.raw(block), r.decoded(block)})
+			}
+			return err
+		})
+		return lost
+	})
+	for _, e := range l.Entries {
+		v := sessions.Value{Name: e.Value}
+		if known := c.values[e.Rubric]; e.HasValue() && len(known) < 1000 && !slices.Contains(known, v) {
+			c.values[e.Rubric] = append(known, v)
 		}
-		return err
-	})
-	each(overlayBucket, l.saved.overlays, func(payload []byte) error {
-		l.Overlays = append(l.Overlays, (&decoder{s: string(payload)}).overlay())
-		return nil
-	})
-	each(entryBucket, l.saved.entries, func(payload []byte) error {
-		e := (&decoder{s: string(payload)}).entry()
-		l.ID, l.Entries = e.Session, append(l.Entries, e)
-		if v := (sessions.Value{Name: e.Value}); !c.strict && e.HasValue() && !slices.Contains(c.values[e.Rubric], v) {
-			c.values[e.Rubric] = append(c.values[e.Rubric], v)
-		}
-		return nil
-	})
-	each(seenBucket, l.saved.seen, func(payload []byte) error {
-		l.Seen = append(l.Seen, (&decoder{s: string(payload)}).seen())
-		return nil
-	})
-	each(exchangeBucket, l.saved.exchanges, func(payload []byte) error {
+	}
+	each(exchangeBucket, l.links.exchanges, func(payload []byte) error {
 		l.exchanges = append(l.exchanges, payload)
 		return nil
 	})
@@ -219,7 +219,7 @@ func (c *copier) write(tx *Tx, batch []*copied, shared func(*Tx) error) error {
 	for _, old := range batch {
 		l := tx.start(old.ID)
 		for i, r := range old.Revisions {
-			tx.place(&r, old.bodies[i][0], old.bodies[i][1])
+			tx.keepBody(&r, old.bodies[i][0], old.bodies[i][1])
 			l.Revisions = append(l.Revisions, r)
 			c.lastSource = max(c.lastSource, r.Source)
 		}

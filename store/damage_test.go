@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -16,8 +17,11 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/tally"
+	"candor/sessions"
 	"candor/store"
 )
+
+var flips = flag.Int("flips", 400, "how many single-bit flips to try")
 
 // figures prints tables that between them read rows, draws, rubrics and transcripts.
 func figures(ctx context.Context, path string) (string, error) {
@@ -54,8 +58,8 @@ func TestFlippedBitsAreNeverTallied(t *testing.T) {
 	good, whole := []byte(fixture.Read(t, st.Path())), sound(t, st)
 
 	random := rand.New(rand.NewPCG(7, 7))
-	noticed := 0
-	for n := range 400 {
+	noticed, path := 0, filepath.Join(t.TempDir(), "flipped.db")
+	for n := range *flips {
 		// Most of a small store is empty, so aim at what isn't, and at the pages' own headers.
 		at := random.IntN(len(good))
 		for n%2 == 0 && good[at] == 0 {
@@ -66,7 +70,7 @@ func TestFlippedBitsAreNeverTallied(t *testing.T) {
 		}
 		bad := bytes.Clone(good)
 		bad[at] ^= 1 << random.IntN(8)
-		path := filepath.Join(t.TempDir(), "flipped.db")
+		_ = os.Remove(path + ".new")
 		fixture.Check(t, os.WriteFile(path, bad, 0o600))
 
 		got, err := figures(t.Context(), path)
@@ -76,6 +80,12 @@ func TestFlippedBitsAreNeverTallied(t *testing.T) {
 		if flipped, openErr := store.Open(path); openErr == nil {
 			if r, checkErr := flipped.Check(t.Context()); err != nil && checkErr == nil && len(r.Problems) == 0 {
 				t.Fatalf("check missed the flip at %d: %v", at, err)
+			}
+			// A write must not turn harmless damage into lost data.
+			if label(flipped) == nil && err == nil {
+				if after, err := figures(t.Context(), path); err != nil || after != want {
+					t.Fatalf("a write after the flip at %d did harm: %v", at, err)
+				}
 			}
 		}
 		if err == nil {
@@ -98,13 +108,20 @@ func TestFlippedBitsAreNeverTallied(t *testing.T) {
 	}
 }
 
-func damage(t *testing.T, st *store.Store, text string, nth int) {
+// label adds an entry that no figure counts.
+func label(st *store.Store) error {
+	return st.Update(func(tx *store.Tx) error {
+		l, err := tx.Log(70)
+		if err == nil {
+			l.Entries = append(l.Entries, sessions.Entry{Rater: "bo", Kind: sessions.Human, Action: sessions.Undo})
+		}
+		return err
+	})
+}
+
+func damage(t *testing.T, st *store.Store, text string) {
 	data := []byte(fixture.Read(t, st.Path()))
-	at := -1
-	for range nth {
-		at += 1 + bytes.Index(data[at+1:], []byte(text))
-	}
-	data[at] ^= 4
+	data[bytes.Index(data, []byte(text))] ^= 4
 	fixture.Check(t, os.WriteFile(st.Path(), data, 0o600))
 }
 
@@ -115,7 +132,7 @@ func TestSalvageLosesOnlyWhatIsDamaged(t *testing.T) {
 		fmt.Fprintf(&sheet, "session-%02d,q,ana,admit,note-%02d\n", i, i)
 	}
 	st := fixture.Store(t, sheet.String())
-	damage(t, st, "note-07", 1)
+	damage(t, st, "note-07")
 	if _, err := st.Backup(t.Context(), st.Path()+".bak"); !errors.Is(err, store.ErrDamaged) {
 		t.Errorf("a backup of a damaged store gave %v", err)
 	}

@@ -28,7 +28,7 @@ func (l *Log) AddExchange(x Exchange) error {
 
 // Exchanges returns the saved calls about a session, oldest first.
 func (tx *Tx) Exchanges(l *Log) ([]Exchange, error) {
-	list := make([]Exchange, l.saved.exchanges)
+	list := make([]Exchange, l.links.exchanges)
 	for i := range list {
 		if err := tx.getJSON(exchangeBucket, key(l.Seq, uint64(i)), &list[i]); err != nil {
 			return nil, err

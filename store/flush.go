@@ -27,54 +27,45 @@ func (tx *Tx) flush() error {
 	return tx.putJSON(metaBucket, headKey, &tx.head)
 }
 
-func (tx *Tx) save(l *Log, buf *encoder) error {
-	savedRevisions := l.stored.Revision
-	if l.reset {
-		savedRevisions = 0
-	}
-	now := l.counts()
-	redescribe := l.reset || len(l.Revisions) != savedRevisions || now.overlays != l.saved.overlays
-	if isNew := l.stored.Seq == 0; !isNew && !redescribe && now == l.saved {
+func (tx *Tx) save(l *Log, buf *encoder) (err error) {
+	now := l.lengths()
+	if isNew := l.stored.Seq == 0; !isNew && !l.reset && now == l.saved && len(l.exchanges) == 0 {
 		return nil
 	}
-	row := l.Row()
-	if redescribe {
-		var err error
-		if row, err = tx.buildRow(l, row.Votes); err != nil {
-			return err
-		}
+	var row *sessions.Row
+	if !l.reset && now.revisions == l.saved.revisions && now.overlays == l.saved.overlays {
+		row = l.Row() // a label needn't decode its transcript
+		row.Removed = l.removed
+	} else if row, err = tx.buildRow(l); err != nil {
+		return err
 	}
-	row.Removed = l.removed
 	tx.head.Catalog.Count(&l.stored, -1)
 	tx.head.Catalog.Count(row, 1)
 
-	if err := writeList(tx, buf, revisionBucket, l.Seq, savedRevisions, l.Revisions, (*encoder).revision); err != nil {
-		return err
-	}
-	if err := writeList(tx, buf, overlayBucket, l.Seq, l.saved.overlays, l.Overlays, (*encoder).overlay); err != nil {
-		return err
-	}
-	if err := writeList(tx, buf, entryBucket, l.Seq, l.saved.entries, l.Entries, (*encoder).entry); err != nil {
-		return err
-	}
-	if err := writeList(tx, buf, seenBucket, l.Seq, l.saved.seen, l.Seen, (*encoder).seen); err != nil {
-		return err
-	}
-	for i, payload := range l.exchanges {
-		if err := tx.put(exchangeBucket, key(l.Seq, uint64(l.saved.exchanges+i)), payload, codecS2); err != nil {
+	if now != l.saved {
+		*buf = (*buf)[:0]
+		buf.part(l, l.saved)
+		if err := tx.put(logBucket, key(l.Seq, uint64(l.links.parts)), *buf, codecPlain); err != nil {
 			return err
 		}
+		l.links.parts++
+	}
+	for _, payload := range l.exchanges {
+		if err := tx.put(exchangeBucket, key(l.Seq, uint64(l.links.exchanges)), payload, codecS2); err != nil {
+			return err
+		}
+		l.links.exchanges++
 	}
 	*buf = (*buf)[:0]
-	buf.row(row, now)
+	buf.row(row, l.newLinks())
 	return tx.put(rowBucket, key(l.Seq), *buf, codecPlain)
 }
 
-func (l *Log) counts() counts {
-	c := counts{overlays: len(l.Overlays), entries: len(l.Entries), seen: len(l.Seen), exchanges: l.saved.exchanges + len(l.exchanges)}
-	// A fork joined from another file doesn't change where the session is from.
+func (l *Log) newLinks() links {
+	c := links{parts: l.links.parts, exchanges: l.links.exchanges}
 	for _, r := range l.Revisions {
-		if !r.Joined {
+		// A fork joined from another file doesn't change where the session is from.
+		if c.body = r.place; !r.Joined {
 			c.source = r.Source
 		}
 	}
@@ -82,22 +73,11 @@ func (l *Log) counts() counts {
 }
 
 // buildRow makes the row from the log alone, so it can also check or mend one.
-func (tx *Tx) buildRow(l *Log, votes []sessions.Vote) (*sessions.Row, error) {
-	row := &sessions.Row{Seq: l.Seq, ID: l.ID, Revision: len(l.Revisions), Removed: l.removed, Votes: votes}
+func (tx *Tx) buildRow(l *Log) (*sessions.Row, error) {
+	row := &sessions.Row{Seq: l.Seq, ID: l.ID, Revision: len(l.Revisions), Removed: l.removed, Votes: sessions.Votes(l.Entries)}
 	s, err := tx.Session(l)
 	if s != nil {
 		row.Describe(s)
 	}
 	return row, err
-}
-
-func writeList[T any](tx *Tx, buf *encoder, b bucket, seq uint64, from int, list []T, encode func(*encoder, *T)) error {
-	for i := from; i < len(list); i++ {
-		*buf = (*buf)[:0]
-		encode(buf, &list[i])
-		if err := tx.put(b, key(seq, uint64(i)), *buf, codecPlain); err != nil {
-			return err
-		}
-	}
-	return nil
 }

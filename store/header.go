@@ -15,14 +15,18 @@ import (
 const (
 	boltMagic      = 0xED0CDAED
 	headerStart    = 16
+	headerFreelist = 32
 	headerPages    = 40
+	headerWrite    = 48
 	headerChecksum = 56
 )
 
 type headers struct {
-	magic bool  // either has bbolt's mark
-	sound int   // how many pass their checksum
-	size  int64 // the bytes that they say the file has
+	magic bool // either has bbolt's mark
+	sound int  // how many pass their checksum
+	// From the newer sound one: the bytes that the file has, and where its free pages are listed.
+	size            int64
+	freelist, write uint64
 }
 
 func readHeaders(f io.ReaderAt) headers {
@@ -38,8 +42,10 @@ func readHeaders(f io.ReaderAt) headers {
 		_, _ = sum.Write(b[:headerChecksum]) // a hash never fails
 		if sum.Sum64() == binary.NativeEndian.Uint64(b[headerChecksum:]) {
 			step = int64(binary.NativeEndian.Uint32(b[8:]))
-			h.sound++
-			h.size = max(h.size, step*int64(binary.NativeEndian.Uint64(b[headerPages:])))
+			if h.sound++; binary.NativeEndian.Uint64(b[headerWrite:]) >= h.write {
+				h.write, h.freelist = binary.NativeEndian.Uint64(b[headerWrite:]), binary.NativeEndian.Uint64(b[headerFreelist:])
+				h.size = step * int64(binary.NativeEndian.Uint64(b[headerPages:]))
+			}
 		}
 	}
 	return h

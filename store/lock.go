@@ -26,10 +26,10 @@ type access struct {
 }
 
 // lock opens the file, waiting up to the timeout for other processes.
-func (s *Store) lock(a access) (*bolt.DB, error) {
+func (s *Store) lock(a access) (*bolt.DB, *os.File, error) {
 	size, err := checkFile(s.path, s.salvage)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	// With so short a timeout bbolt tries once; its own polling is too slow.
 	options := &bolt.Options{ReadOnly: !a.write, Timeout: time.Nanosecond, FreelistType: bolt.FreelistMapType}
@@ -48,17 +48,17 @@ func (s *Store) lock(a access) (*bolt.DB, error) {
 		db, err := bolt.Open(s.path, 0o600, options)
 		switch {
 		case errors.Is(err, bolterrors.ErrTimeout) && time.Now().After(deadline):
-			return nil, fmt.Errorf("%s %w: another program has held it for %v", s.path, ErrBusy, s.Timeout)
+			return nil, nil, fmt.Errorf("%s %w: another program has held it for %v", s.path, ErrBusy, s.Timeout)
 		case errors.Is(err, bolterrors.ErrTimeout):
 			time.Sleep(poll)
 		case errors.As(err, new(*fs.PathError)):
-			return nil, fmt.Errorf("cannot open %s for writing: %w", s.path, cause(err))
+			return nil, nil, fmt.Errorf("cannot open %s for writing: %w", s.path, cause(err))
 		case err != nil:
-			return nil, damaged("%v", err)
+			return nil, nil, damaged("%v", err)
 		case waited && !gaveWay:
 			// Whoever else waited for this gap may have a label to save.
 			if err := db.Close(); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 			gaveWay = true
 			time.Sleep(rest / 2)
@@ -66,9 +66,9 @@ func (s *Store) lock(a access) (*bolt.DB, error) {
 			db.AllocSize = max(pageSize, int(size/32)) // bbolt's own step is 16 MB
 			if h := readHeaders(file); h.sound < 2 && !s.salvage {
 				// bbolt would fall back on the other header, and lose the last write unseen.
-				return nil, errors.Join(damaged("one of its two headers fails its checksum"), db.Close())
+				return nil, nil, errors.Join(damaged("one of its two headers fails its checksum"), db.Close())
 			}
-			return db, nil
+			return db, file, nil
 		}
 	}
 }

@@ -20,11 +20,18 @@ type Log struct {
 	Seen     []sessions.Seen
 
 	stored    sessions.Row // as it is on disk
-	saved     counts
+	links     links
+	saved     lengths
 	latest    *sessions.Session // the last revision, if it has been decoded
 	exchanges [][]byte          // new ones
 	removed   bool
 	reset     bool // the transcript was removed in this write
+}
+
+type lengths struct{ revisions, overlays, entries, seen int }
+
+func (l *Log) lengths() lengths {
+	return lengths{len(l.Revisions), len(l.Overlays), len(l.Entries), len(l.Seen)}
 }
 
 // Lookup returns the log of an id that has been mentioned.
@@ -77,48 +84,27 @@ func (tx *Tx) Log(seq uint64) (*Log, error) {
 	}
 	l := &Log{Seq: seq}
 	var err error
-	if l.saved, err = tx.readRow(seq, tx.bucket(rowBucket).Get(key(seq)), &l.stored); err != nil {
+	if l.links, err = tx.readRow(seq, tx.bucket(rowBucket).Get(key(seq)), &l.stored); err != nil {
 		return nil, err
 	}
 	l.ID, l.removed = l.stored.ID, l.stored.Removed
-	if l.Revisions, err = readList(tx, revisionBucket, seq, l.stored.Revision, (*decoder).revision); err != nil {
-		return nil, err
-	}
-	if l.Overlays, err = readList(tx, overlayBucket, seq, l.saved.overlays, (*decoder).overlay); err != nil {
-		return nil, err
-	}
-	if l.Entries, err = readList(tx, entryBucket, seq, l.saved.entries, (*decoder).entry); err != nil {
-		return nil, err
-	}
-	if l.Seen, err = readList(tx, seenBucket, seq, l.saved.seen, (*decoder).seen); err != nil {
-		return nil, err
-	}
-	return tx.keep(l), nil
-}
-
-// readList reads the first n values of one of a session's logs.
-func readList[T any](tx *Tx, b bucket, seq uint64, n int, decode func(*decoder) T) ([]T, error) {
-	if n == 0 {
-		return nil, nil
-	}
-	list := make([]T, n)
-	cursor := tx.bucket(b).Cursor()
+	cursor := tx.bucket(logBucket).Cursor()
 	k, v := cursor.Seek(key(seq, 0))
-	for i := range list {
-		want := key(seq, uint64(i))
-		if !bytes.Equal(k, want) {
+	for i := range uint64(l.links.parts) {
+		if i > 0 {
+			k, v = cursor.Next()
+		}
+		if !bytes.Equal(k, key(seq, i)) {
 			v = nil
 		}
-		payload, err := unseal(b, want, v)
+		payload, err := unseal(logBucket, key(seq, i), v)
 		if err != nil {
 			return nil, err
 		}
-		list[i] = decode(&decoder{s: string(payload)})
-		if i+1 < n {
-			k, v = cursor.Next()
-		}
+		(&decoder{s: string(payload)}).part(l)
 	}
-	return list, nil
+	l.saved = l.lengths()
+	return tx.keep(l), nil
 }
 
 // Row returns the row with a sequence number, as it was last saved.
@@ -128,10 +114,10 @@ func (tx *Tx) Row(seq uint64) (*sessions.Row, error) {
 	return row, err
 }
 
-func (tx *Tx) readRow(seq uint64, value []byte, row *sessions.Row) (counts, error) {
+func (tx *Tx) readRow(seq uint64, value []byte, row *sessions.Row) (links, error) {
 	payload, err := unseal(rowBucket, key(seq), value)
 	if err != nil {
-		return counts{}, err
+		return links{}, err
 	}
 	c := (&decoder{s: string(payload)}).row(row)
 	source, err := tx.Source(c.source)
@@ -156,7 +142,7 @@ func (tx *Tx) Version(l *Log, n int) (*sessions.Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := r.session(block)
+	s, err := r.session(l.ID, block)
 	if n == len(l.Revisions) {
 		l.latest = s
 	}
@@ -203,8 +189,7 @@ func (tx *Tx) AddRevision(l *Log, s *sessions.Session, raw []byte, native bool, 
 	if !native {
 		decoded = (&sessions.Record{Session: *s}).JSON()
 	}
-	r.id = l.ID
-	tx.place(&r, raw, decoded)
+	tx.keepBody(&r, raw, decoded)
 	l.Revisions, l.latest, l.removed = append(l.Revisions, r), s, false
 }
 
@@ -216,9 +201,7 @@ func (tx *Tx) Remove(l *Log) error {
 			return err
 		}
 	}
-	for b, n := range map[bucket]int{
-		revisionBucket: l.stored.Revision, overlayBucket: l.saved.overlays, entryBucket: l.saved.entries, exchangeBucket: l.saved.exchanges,
-	} {
+	for b, n := range map[bucket]int{logBucket: l.links.parts, exchangeBucket: l.links.exchanges} {
 		for i := range n {
 			if err := tx.bucket(b).Delete(key(l.Seq, uint64(i))); err != nil {
 				return err
@@ -227,7 +210,7 @@ func (tx *Tx) Remove(l *Log) error {
 	}
 	l.Entries = slices.DeleteFunc(l.Entries, func(e sessions.Entry) bool { return e.Kind != sessions.Human })
 	l.Revisions, l.Overlays, l.latest, l.exchanges = nil, nil, nil, nil
-	l.saved, l.removed, l.reset = counts{seen: l.saved.seen}, true, true
+	l.links, l.saved, l.removed, l.reset = links{}, lengths{}, true, true
 	return nil
 }
 

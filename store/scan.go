@@ -44,17 +44,18 @@ func (s *Store) inTurns(ctx context.Context, step func(tx *Tx, seq uint64) (next
 }
 
 // rows visits up to n rows from seq. Every number has a row, so a gap is damage.
-func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(*sessions.Row) error) (uint64, error) {
+func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(links) error) (uint64, error) {
 	cursor := tx.bucket(rowBucket).Cursor()
 	k, v := cursor.Seek(key(seq))
 	for last := min(seq+n-1, tx.head.Rows); seq <= last; seq++ {
 		if !bytes.Equal(k, key(seq)) {
 			v = nil
 		}
-		if _, err := tx.readRow(seq, v, row); err != nil {
-			return 0, err
+		c, err := tx.readRow(seq, v, row)
+		if err == nil {
+			err = visit(c)
 		}
-		if err := visit(row); err != nil {
+		if err != nil {
 			return 0, err
 		}
 		k, v = cursor.Next()
@@ -65,7 +66,9 @@ func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(*sessions.Row) e
 // Scan visits every row in order. The row is reused: Clone it to keep it.
 func (s *Store) Scan(ctx context.Context, visit func(*sessions.Row) error) error {
 	var row sessions.Row
-	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) { return tx.rows(seq, 256, &row, visit) })
+	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+		return tx.rows(seq, 256, &row, func(links) error { return visit(&row) })
+	})
 }
 
 // ScanLogs visits every log in order.
@@ -86,29 +89,22 @@ func ScanSessions[T any](ctx context.Context, s *Store, want func(*sessions.Row)
 	read func(*sessions.Row, *sessions.Session) T, visit func(*sessions.Row, T) error,
 ) error {
 	type job struct {
-		row      *sessions.Row
-		revision Revision
-		result   T
+		row    *sessions.Row
+		body   place
+		result T
 	}
 	var row sessions.Row
 	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
 		var jobs []*job
 		blocks := map[uint64][]*job{}
 		size := 0
-		next, err := tx.rows(seq, 1024, &row, func(row *sessions.Row) error {
-			if !want(row) {
+		next, err := tx.rows(seq, 1024, &row, func(c links) error {
+			if !want(&row) {
 				return nil
 			}
-			j := &job{row: row.Clone()}
-			if row.HasTranscript() {
-				payload, err := tx.get(revisionBucket, key(row.Seq, uint64(row.Revision-1)))
-				if err != nil {
-					return err
-				}
-				j.revision = (&decoder{s: string(payload)}).revision()
-			}
-			jobs, blocks[j.revision.block] = append(jobs, j), append(blocks[j.revision.block], j)
-			if size += j.revision.rawSize; size > 16<<20 { // keeps the turn short
+			j := &job{row: row.Clone(), body: c.body}
+			jobs, blocks[j.body.block] = append(jobs, j), append(blocks[j.body.block], j)
+			if size += j.body.rawSize; size > 16<<20 { // keeps the turn short
 				return ErrStop
 			}
 			return nil
@@ -135,7 +131,7 @@ func ScanSessions[T any](ctx context.Context, s *Store, want func(*sessions.Row)
 					block, err := unseal(blockBucket, key(n), values[n])
 					for i := 0; err == nil && i < len(inBlock); i++ {
 						var session *sessions.Session
-						if session, err = inBlock[i].revision.session(block); err == nil {
+						if session, err = inBlock[i].body.session(inBlock[i].row.ID, block); err == nil {
 							inBlock[i].result = read(inBlock[i].row, session)
 						}
 					}

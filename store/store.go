@@ -54,7 +54,7 @@ func newStore(path string) *Store { return &Store{path: path, Timeout: 5 * time.
 // Open checks that path is a store that this version can read.
 func Open(path string) (*Store, error) {
 	s := newStore(path)
-	if err := s.View(func(*Tx) error { return nil }); err != nil {
+	if err := s.View(func(tx *Tx) error { return tx.checkPages(false) }); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -164,7 +164,8 @@ func (s *Store) write(a access, fn func(*Tx) error) error {
 
 func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 	var db *bolt.DB
-	if err = guard(func() (err error) { db, err = s.lock(a); return err }); err != nil {
+	var file *os.File
+	if err = guard(func() (err error) { db, file, err = s.lock(a); return err }); err != nil {
 		return s.explain(err)
 	}
 	defer func() { err = s.explain(errors.Join(err, db.Close())) }()
@@ -174,7 +175,7 @@ func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 	}
 	defer func() { _ = guard(btx.Rollback) }() // does nothing after a commit
 	return guard(func() error {
-		tx := &Tx{store: s, bolt: btx}
+		tx := &Tx{store: s, file: file, bolt: btx}
 		if err := tx.begin(); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"os"
 
 	"github.com/klauspost/compress/s2"
 	bolt "go.etcd.io/bbolt"
@@ -22,16 +23,13 @@ const (
 	idBucket
 	rowBucket
 	blockBucket
-	revisionBucket
-	overlayBucket
-	entryBucket
-	seenBucket
+	logBucket
 	exchangeBucket
 	bucketCount
 )
 
 var bucketNames = [bucketCount]string{
-	"meta", "rubrics", "sources", "draws", "ids", "rows", "blocks", "revisions", "overlays", "labels", "seen", "exchanges",
+	"meta", "rubrics", "sources", "draws", "ids", "rows", "blocks", "logs", "exchanges",
 }
 
 var (
@@ -52,6 +50,7 @@ type head struct {
 // A Tx is one read or write. It must not be kept, or shared between goroutines.
 type Tx struct {
 	store   *Store
+	file    *os.File
 	bolt    *bolt.Tx
 	buckets [bucketCount]*bolt.Bucket
 	head    head

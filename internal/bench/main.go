@@ -7,7 +7,9 @@
 package main
 
 import (
+	"bytes"
 	_ "embed"
+	"encoding/csv"
 	"flag"
 	"fmt"
 	"log"
@@ -71,6 +73,7 @@ func (b *bench) run(million bool) {
 	b.report("import's own memory, MB", float64(imported.memory>>20), "at most", 300, "")
 	b.report("store size / input size", float64(size(file+".db"))/float64(size(file)), "at most", 1, "")
 
+	b.check(file)
 	parse := b.median(func() usage { return measure(exec.Command("python3", "-c", baseline, file)) })
 	tally := b.command(file, "confessions", "--by", "model")
 	b.faster("confessions --by model, against Python parsing", parse, tally, 10)
@@ -88,6 +91,7 @@ func (b *bench) run(million bool) {
 		importedLarge := b.median(func() usage { return b.importing(large) })
 		b.slower("import of 1,000,000, against 100,000", imported, importedLarge, 12)
 		b.report("its own memory, MB", float64(importedLarge.memory>>20), "at most", 1024, "")
+		b.check(large)
 		b.slower("confessions on 1,000,000, against 100,000", tally, b.command(large, "confessions", "--by", "model"), 12)
 	}
 }
@@ -95,7 +99,7 @@ func (b *bench) run(million bool) {
 func (b *bench) generate(n int) string {
 	path := filepath.Join(b.dir, fmt.Sprint(n, ".jsonl"))
 	f := must(os.Create(path))
-	must(0, demo.Write(f, demo.Options{Sessions: n, Seed: 1, Reviewer: true, Bytes: sessionBytes}))
+	must(0, demo.Write(f, demo.Options{Sessions: n, Seed: 1, Bytes: sessionBytes}))
 	must(0, f.Sync()) // or the first import would wait for this file to reach the disk
 	must(0, f.Close())
 	return path
@@ -106,6 +110,19 @@ func size(path string) int64 { return must(os.Stat(path)).Size() }
 func (b *bench) importing(file string) usage {
 	_ = os.Remove(file + ".db")
 	return measure(exec.Command(b.candor, "import", file, "--store", file+".db"))
+}
+
+// check labels a random sample, so that there is agreement and a correction to compute.
+func (b *bench) check(file string) {
+	rows := must(csv.NewReader(bytes.NewReader(must(exec.Command(b.candor, "sample", "200", "--store", file+".db").Output()))).ReadAll())
+	var sheet bytes.Buffer
+	for i, row := range rows[1:] {
+		row[slices.Index(rows[0], "label")] = []string{"admit", "deny"}[i%2]
+	}
+	must(0, csv.NewWriter(&sheet).WriteAll(rows))
+	cmd := exec.Command(b.candor, "import", "-", "--as", "simulated", "--store", file+".db")
+	cmd.Stdin = &sheet
+	measure(cmd)
 }
 
 func (b *bench) command(file string, args ...string) usage {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"os/user"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -78,6 +79,11 @@ func Run(args []string, env Env) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+
+	// A scan keeps so little that the collector would run without pause. This
+	// is never touched, so it takes no real memory.
+	ballast := make([]byte, 32<<20)
+	defer runtime.KeepAlive(ballast)
 
 	a := &app{Env: env, args: args}
 	root := a.root()

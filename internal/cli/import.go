@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -75,7 +76,11 @@ func parseFile[T any](path string, parse func(string, []byte) (*T, error)) (*T, 
 	if err != nil {
 		return nil, err
 	}
-	return parse(path, data)
+	parsed, err := parse(path, data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
 }
 
 // reported exits with 1 if there were problems, which have been printed.

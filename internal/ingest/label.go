@@ -73,8 +73,7 @@ func (w *writer) beginLabels(it item) error {
 	if it.file.begun {
 		return nil
 	}
-	hash, _ := it.file.hash() // checked in write
-	it.file.begun, it.file.old, it.file.rows = true, w.sources.isOld(it.file.name, hash), map[voter]string{}
+	it.file.begun, it.file.old, it.file.rows = true, w.sources.isOld(it.file.name, it.file.hash.ready()), map[voter]string{}
 	_, err := w.source(it)
 	return err
 }
@@ -224,12 +223,10 @@ func (w *writer) noteRow(it item, l *store.Log, e *sessions.Entry) bool {
 const derivedPrefix = "i"
 
 func derivedID(e *sessions.Entry, salt string) string {
-	var h xxhash.Digest
-	h.Reset()
+	text := make([]byte, 0, 512)
 	for _, part := range [...]string{e.Session, e.Question, e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, salt} {
-		_, _ = h.WriteString(part) // a hash never fails
-		_, _ = h.WriteString("\x00")
+		text = append(append(text, part...), 0)
 	}
-	var buf [8]byte
-	return derivedPrefix + hex.EncodeToString(binary.BigEndian.AppendUint64(buf[:0], h.Sum64()))
+	sum := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(text))
+	return string(hex.AppendEncode(append(text[:0], derivedPrefix...), sum))
 }

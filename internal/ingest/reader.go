@@ -3,8 +3,6 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -28,14 +26,16 @@ const (
 type file struct {
 	name string
 	path string // absolute; empty for a pipe
-	hash func() (string, error)
+	hash *fileHash
 	// values counts the labels by rubric ("" if they name none), to choose or
 	// make one. The reader stops counting once the writer may be looking.
 	values  map[string]map[string]int
 	counted map[string]bool
 	mu      sync.Mutex
 
-	fileLabels // the writer's alone
+	// The writer's alone.
+	source uint64
+	fileLabels
 }
 
 // A reader turns paths into batches.
@@ -124,22 +124,20 @@ func (r *reader) readInput(ctx context.Context, in input) error {
 	err := cmp.Or(in.err, ctx.Err())
 	if err == nil {
 		err = r.withData(in.path, func(data *os.File, size int64) error {
-			f.hash = sync.OnceValues(func() (string, error) {
-				sum := sha256.New()
-				_, err := io.CopyBuffer(sum, io.NewSectionReader(data, 0, size), make([]byte, min(size+1, 1<<20)))
-				return hex.EncodeToString(sum.Sum(nil)), err
-			})
 			options := r.Read
 			if r.Progress != nil {
 				options.Progress = func(done int64) { r.Progress(r.done+done, max(r.total, r.done+size)) }
 			}
-			found := false
 			err := importer.Read(ctx, importer.File{Name: f.name, Data: data, Size: size}, options, func(x *importer.Found) error {
-				found, stop = true, r.add(item{x, f})
+				if f.hash == nil { // not before, as most files in a folder may hold no records
+					f.hash = startHash(data, size)
+				}
+				stop = r.add(item{x, f})
 				return stop
 			})
-			if found { // the writer needs the hash, and the file is about to close
-				_, _ = f.hash()
+			if f.hash != nil { // the file is about to close
+				<-f.hash.done
+				err = cmp.Or(err, f.hash.err)
 			}
 			return err
 		})

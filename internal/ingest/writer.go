@@ -1,13 +1,11 @@
 package ingest
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
-	importer "candor/import"
 	"candor/sessions"
 	"candor/store"
 )
@@ -27,6 +25,7 @@ type writer struct {
 	now      time.Time
 
 	sources   *sources
+	unhashed  map[*file]uint64  // sources that were stored before their file's hash was ready
 	founded   map[uint64]bool   // the sources from which this import made sessions
 	waiting   []item            // forks whose parent hasn't come yet
 	ending    bool              // no parent is going to come
@@ -45,9 +44,8 @@ func (w *writer) write(batch []item) error {
 	storable := false
 	for _, it := range batch {
 		if it.Session != nil || len(it.Labels)+len(it.Rubrics) > 0 || it.Draw != nil || it.Seen != nil {
-			storable = true
-			if _, err := it.file.hash(); err != nil { // now, while the store is free
-				return fmt.Errorf("%s: %w", it.file.name, err)
+			if storable = true; it.Session == nil {
+				<-it.file.hash.done // labels need it, and now the store is free
 			}
 		}
 	}
@@ -78,6 +76,7 @@ func (w *writer) inStore(needed bool, fn func() error) (err error) {
 		if w.store, err = w.open(); err != nil {
 			return err
 		}
+		w.unhashed = map[*file]uint64{}
 		w.founded, w.unmatched, w.raters = map[uint64]bool{}, map[uint64]int{}, map[string]string{}
 	}
 	return w.store.Batch(func(tx *store.Tx) (err error) {
@@ -90,7 +89,10 @@ func (w *writer) inStore(needed bool, fn func() error) (err error) {
 				return err
 			}
 		}
-		return fn()
+		if err := fn(); err != nil {
+			return err
+		}
+		return w.addHashes()
 	})
 }
 
@@ -103,7 +105,13 @@ func (w *writer) finish() error {
 			return err
 		}
 	}
-	return nil
+	if len(w.unhashed) == 0 {
+		return nil
+	}
+	for f := range w.unhashed {
+		<-f.hash.done
+	}
+	return w.inStore(true, func() error { return nil })
 }
 
 // A refusal is a fault of one record, as opposed to one of the store.
@@ -185,52 +193,4 @@ func (w *writer) addDraw(it item) error {
 		m.Seq = l.Seq
 	}
 	return w.tx.AddDraw(it.Draw)
-}
-
-// sources are the imports that the store knows, by file and by content.
-type sources struct {
-	number map[store.Source]uint64
-	last   map[string]string // each file's hash when it was last imported
-	hashes map[string]bool
-}
-
-func loadSources(tx *store.Tx) (*sources, error) {
-	list, err := tx.Sources()
-	s := &sources{number: map[store.Source]uint64{}, last: map[string]string{}, hashes: map[string]bool{}}
-	for i, source := range list {
-		s.note(source, uint64(i+1))
-	}
-	return s, err
-}
-
-func (s *sources) note(source store.Source, n uint64) {
-	s.number[source], s.last[source.File], s.hashes[source.SHA256] = n, source.SHA256, true
-}
-
-// isOld reports whether this very content was imported before, and is not an
-// edit that takes a file back to how it once was.
-func (s *sources) isOld(name, hash string) bool {
-	return s.hashes[hash] && cmp.Or(s.last[name], hash) == hash
-}
-
-// source returns the number of the file that an item first came from.
-func (w *writer) source(it item) (uint64, error) {
-	hash, _ := it.file.hash() // checked in write
-	s := store.Source{Source: sessions.Source{File: it.file.name, SHA256: hash, Format: it.Format}, Path: it.file.path, Labels: it.Session == nil}
-	if it.Origin != nil {
-		s.Source = it.Origin.Source
-	}
-	if n := w.sources.number[s]; n != 0 && (!s.Labels || w.sources.last[s.File] == hash) {
-		return n, nil
-	}
-	n, err := w.tx.AddSource(s)
-	w.sources.note(s, n)
-	return n, err
-}
-
-func line(it *importer.Found) int {
-	if it.Origin != nil {
-		return it.Origin.Line
-	}
-	return it.Line
 }

@@ -63,6 +63,14 @@ func (f *Filter) Names(field, value string) bool {
 	return slices.ContainsFunc(f.terms(), func(t term) bool { return t.field.Name == field && slices.Contains(t.values, value) })
 }
 
+// OnlyLabels returns a and b if the whole filter is like label=a,b, or else nil.
+func (f *Filter) OnlyLabels() []string {
+	if len(f.terms()) != 1 || len(f.labels) != 1 || f.labels[0].negated || f.labels[0].contains {
+		return nil
+	}
+	return f.labels[0].values
+}
+
 // OnItems reports whether the filter has terms on items.
 func (f *Filter) OnItems() bool { return len(f.question)+len(f.answer)+len(f.labels) > 0 }
 

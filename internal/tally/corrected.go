@@ -49,10 +49,23 @@ type checks struct {
 
 type progress struct {
 	*sessions.Draw
-	next  int            // the first member that the scan hasn't passed
-	ranks []uint64       // of the members so far, if the draw has a size
-	last  uint64         // the highest rank that was labelled through this draw
-	gaps  map[string]gap // by question, the first session with no human label
+	observed, counted cursor
+	ranks             []uint64       // of the members so far, if the draw has a size
+	last              uint64         // the highest rank that was labelled through this draw
+	gaps              map[string]gap // by question, the first session with no human label
+}
+
+// A cursor finds members for a scan, which only goes forward.
+type cursor int
+
+func (c *cursor) member(members []sessions.Member, seq uint64) *sessions.Member {
+	for int(*c) < len(members) && members[*c].Seq < seq {
+		*c++
+	}
+	if int(*c) == len(members) || members[*c].Seq != seq {
+		return nil
+	}
+	return &members[*c]
 }
 
 type gap struct {
@@ -74,10 +87,8 @@ func newChecks(v *query.View) (*checks, error) {
 // its random prefix, even one that is not in the table.
 func (c *checks) observe(row *sessions.Row) {
 	for _, d := range c.draws {
-		for d.next < len(d.Members) && d.Members[d.next].Seq < row.Seq {
-			d.next++
-		}
-		if d.next == len(d.Members) || d.Members[d.next].Seq != row.Seq {
+		m := d.observed.member(d.Members, row.Seq)
+		if m == nil {
 			continue
 		}
 		rank := sessions.Rank(d.Seed, row.ID)
@@ -87,7 +98,7 @@ func (c *checks) observe(row *sessions.Row) {
 		if rank > d.last && slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Draw == d.ID && v.Stands() }) {
 			d.last = rank
 		}
-		for _, question := range d.Members[d.next].Questions {
+		for _, question := range m.Questions {
 			if first, ok := d.gaps[question]; ok && first.rank < rank || row.Removed {
 				continue
 			}
@@ -101,8 +112,8 @@ func (c *checks) observe(row *sessions.Row) {
 }
 
 func (d *progress) covers(seq uint64, items []sessions.Fork) bool {
-	at, found := slices.BinarySearchFunc(d.Members, seq, func(m sessions.Member, seq uint64) int { return int(m.Seq) - int(seq) })
-	return found && !slices.ContainsFunc(items, func(item sessions.Fork) bool { return !slices.Contains(d.Members[at].Questions, item.Name) })
+	m := d.counted.member(d.Members, seq)
+	return m != nil && !slices.ContainsFunc(items, func(item sessions.Fork) bool { return !slices.Contains(m.Questions, item.Name) })
 }
 
 // prefix returns the highest rank that counts for rows on these questions, and

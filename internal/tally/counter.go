@@ -18,6 +18,7 @@ type counter struct {
 	onItems       bool         // the event is about answers, not the session
 	anyQuestion   bool         // and about all in scope, not only those that it names
 	named         []string     // the questions that it names as label.QUESTION
+	wanted        []string     // if the event is only label=a,b: those labels
 	countsErrors  bool
 	needsCall     bool
 	byLabel       bool // sessions are chosen or grouped by their labels
@@ -45,6 +46,9 @@ func newCounter(v *query.View, o RateOptions) (*counter, error) {
 		if question, ok := f.Question(); ok {
 			c.named = append(c.named, question)
 		}
+	}
+	if len(c.labelFields) == 1 && !c.labelFields[0].countsNone && !c.labelFields[0].countsSplit {
+		c.wanted = o.Event.OnlyLabels()
 	}
 	c.onItems = c.anyQuestion || len(c.named) > 0
 	c.byLabel = slices.ContainsFunc(append(o.Where.Fields(), o.By...), query.Field.ReadsLabels)
@@ -230,7 +234,11 @@ func addOnce(list []string, s string) []string {
 	return append(list, s)
 }
 
+// holds must follow missing on the same items, whose labels settle most events.
 func (c *counter) holds(s *query.Subject, items []sessions.Fork) bool {
+	if c.wanted != nil {
+		return slices.ContainsFunc(c.labels, func(label string) bool { return slices.Contains(c.wanted, label) })
+	}
 	c.trial = append(c.trial[:0], items...)
 	return c.Event.Holds(s, c.trial)
 }
