@@ -43,7 +43,7 @@ func (s *Store) Check(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	var ids []byte
-	err := s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+	err := s.inTurns(ctx, Span{}, func(tx *Tx, seq uint64) (uint64, error) {
 		n, at := (seq-1)/idsPerChunk, int((seq-1)%idsPerChunk)*8
 		if at == 0 || ids != nil && at >= len(ids) {
 			r.attempt("id index", func() error { chunk, err := tx.idChunk(n); ids = bytes.Clone(chunk); return err })

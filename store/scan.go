@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -15,15 +16,34 @@ import (
 // ErrStop is returned by a visitor to end a scan early, without an error.
 var ErrStop = errors.New("stop the scan")
 
-// inTurns calls step with the next sequence number until it has passed the last
-// row. It lets go of the file between turns so that labels can be saved, which
+// A Span is the rows after After, up to and with Last. The zero Span is all of them.
+type Span struct{ After, Last uint64 }
+
+// Spans cuts the store into at most n spans, to be scanned side by side.
+func (s *Store) Spans(n int) (spans []Span, err error) {
+	err = s.View(func(tx *Tx) error {
+		each := max(4, tx.head.Rows/uint64(n)+1)
+		for spans = []Span{{}}; spans[len(spans)-1].After+each < tx.head.Rows; {
+			last := &spans[len(spans)-1]
+			last.Last = last.After + each
+			spans = append(spans, Span{After: last.Last})
+		}
+		return nil
+	})
+	return spans, err
+}
+
+func (span Span) last(tx *Tx) uint64 { return cmp.Or(span.Last, tx.head.Rows) }
+
+// inTurns calls step with the next sequence number until it has passed the span's
+// end. It lets go of the file between turns so that labels can be saved, which
 // means that a session is seen whole but two may be seen at different moments.
-func (s *Store) inTurns(ctx context.Context, step func(tx *Tx, seq uint64) (next uint64, err error)) error {
-	for seq, done := uint64(1), false; ; time.Sleep(rest) {
+func (s *Store) inTurns(ctx context.Context, span Span, step func(tx *Tx, seq uint64) (next uint64, err error)) error {
+	for seq, done := span.After+1, false; ; time.Sleep(rest) {
 		// Turns end by the wall clock, so that all readers let go at once.
 		end := time.Now().Truncate(turn).Add(turn)
 		err := s.transact(access{long: true}, func(tx *Tx) (err error) {
-			for seq <= tx.head.Rows {
+			for seq <= span.last(tx) {
 				if seq, err = step(tx, seq); err != nil {
 					return err
 				}
@@ -31,7 +51,7 @@ func (s *Store) inTurns(ctx context.Context, step func(tx *Tx, seq uint64) (next
 					break
 				}
 			}
-			done = seq > tx.head.Rows
+			done = seq > span.last(tx)
 			return err
 		})
 		if errors.Is(err, ErrStop) {
@@ -43,11 +63,11 @@ func (s *Store) inTurns(ctx context.Context, step func(tx *Tx, seq uint64) (next
 	}
 }
 
-// rows visits up to n rows from seq. Every number has a row, so a gap is damage.
-func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(links) error) (uint64, error) {
+// rows visits the rows from seq to last. Every number has a row, so a gap is damage.
+func (tx *Tx) rows(seq, last uint64, row *sessions.Row, visit func(links) error) (uint64, error) {
 	cursor := tx.bucket(rowBucket).Cursor()
 	k, v := cursor.Seek(key(seq))
-	for last := min(seq+n-1, tx.head.Rows); seq <= last; seq++ {
+	for ; seq <= last; seq++ {
 		if !bytes.Equal(k, key(seq)) {
 			v = nil
 		}
@@ -65,15 +85,20 @@ func (tx *Tx) rows(seq, n uint64, row *sessions.Row, visit func(links) error) (u
 
 // Scan visits every row in order. The row is reused: Clone it to keep it.
 func (s *Store) Scan(ctx context.Context, visit func(*sessions.Row) error) error {
+	return s.ScanSpan(ctx, Span{}, visit)
+}
+
+// ScanSpan is Scan for one span.
+func (s *Store) ScanSpan(ctx context.Context, span Span, visit func(*sessions.Row) error) error {
 	var row sessions.Row
-	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
-		return tx.rows(seq, 256, &row, func(links) error { return visit(&row) })
+	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
+		return tx.rows(seq, min(seq+255, span.last(tx)), &row, func(links) error { return visit(&row) })
 	})
 }
 
 // ScanLogs visits every log in order.
 func (s *Store) ScanLogs(ctx context.Context, visit func(*Tx, *Log) error) error {
-	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+	return s.inTurns(ctx, Span{}, func(tx *Tx, seq uint64) (uint64, error) {
 		l, err := tx.Log(seq)
 		if err != nil {
 			return 0, err
@@ -85,7 +110,7 @@ func (s *Store) ScanLogs(ctx context.Context, visit func(*Tx, *Log) error) error
 // ScanSessions visits, in order, the rows that want accepts, each with what
 // read makes of its transcript. That is nil if it has none, and is as it was
 // imported: the row has the model, condition and tags. Read runs on all cores.
-func ScanSessions[T any](ctx context.Context, s *Store, want func(*sessions.Row) bool,
+func ScanSessions[T any](ctx context.Context, s *Store, span Span, want func(*sessions.Row) bool,
 	read func(*sessions.Row, *sessions.Session) T, visit func(*sessions.Row, T) error,
 ) error {
 	type job struct {
@@ -94,11 +119,11 @@ func ScanSessions[T any](ctx context.Context, s *Store, want func(*sessions.Row)
 		result T
 	}
 	var row sessions.Row
-	return s.inTurns(ctx, func(tx *Tx, seq uint64) (uint64, error) {
+	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
 		var jobs []*job
 		blocks := map[uint64][]*job{}
 		size := 0
-		next, err := tx.rows(seq, 1024, &row, func(c links) error {
+		next, err := tx.rows(seq, min(seq+1023, span.last(tx)), &row, func(c links) error {
 			if !want(&row) {
 				return nil
 			}

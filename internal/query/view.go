@@ -121,6 +121,7 @@ type Subject struct {
 // A Scan says which sessions to visit.
 type Scan struct {
 	Where *Filter
+	Span  store.Span
 	// Fields are the others that the visitor will read.
 	Fields []Field
 	// Text has each subject's Session read, whether or not a field needs it.
@@ -147,7 +148,7 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		return visit(&s)
 	}
 	if !scan.Text && !slices.ContainsFunc(append(f.Fields(), scan.Fields...), Field.needsText) {
-		return v.Store.Scan(ctx, func(row *sessions.Row) error {
+		return v.Store.ScanSpan(ctx, scan.Span, func(row *sessions.Row) error {
 			if !want(row) {
 				return nil
 			}
@@ -158,7 +159,7 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		session *sessions.Session
 		passes  bool
 	}
-	return store.ScanSessions(ctx, v.Store, want,
+	return store.ScanSessions(ctx, v.Store, scan.Span, want,
 		func(row *sessions.Row, session *sessions.Session) read {
 			if !allHold(f.onText, &Subject{Row: row, Session: session}, "") {
 				return read{}

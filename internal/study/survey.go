@@ -54,7 +54,7 @@ func (p *Plan) Survey(ctx context.Context, st *store.Store) error {
 		}
 		return nil
 	}
-	return store.ScanSessions(ctx, st, want, read, func(row *sessions.Row, err error) error {
+	return store.ScanSessions(ctx, st, store.Span{}, want, read, func(row *sessions.Row, err error) error {
 		if at, planned := places[row.ID]; planned {
 			s := standing{outcome: row.Outcome}
 			for _, name := range at.cell.followups {

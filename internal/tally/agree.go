@@ -81,8 +81,7 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	if err := cmp.Or(v.Unchosen, query.RefuseLabels("agree", append(o.Where.Fields(), o.By...))); err != nil {
 		return nil, err
 	}
-	labels := v.Scheme.Names()
-	if len(labels) > maxLabels {
+	if labels := v.Scheme.Values; len(labels) > maxLabels {
 		return nil, fmt.Errorf("the rubric %s has %d values; agreement is measured on categories, at most %d", v.Scheme.Name, len(labels), maxLabels)
 	}
 	humans, judges := v.Catalog.Raters(v.Scheme.Name, sessions.Human), v.Catalog.Raters(v.Scheme.Name, sessions.Judge)
@@ -97,25 +96,14 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	}
 
 	t := &AgreementTable{Rubric: v.Scheme.Name, Where: o.Where.Text, By: FieldNames(o.By), Rows: []*AgreementRow{}}
-	var sheets groups[sheet]
-	if len(o.By) == 0 {
-		sheets.get(nil)
-	}
-	grouper := &query.Grouper{Fields: o.By}
-	err := v.Each(ctx, query.Scan{Where: o.Where, Fields: o.By}, func(s *query.Subject) error {
-		// A label on the whole session is an item even where the answers are too.
-		if len(s.Items) > 0 && s.Items[0].Name != "" && hasSessionVote(s.Row, v.Scheme.Name) {
-			s.Items = o.Where.InScope(s, append(s.Items, sessions.Fork{}))
-		}
-		if len(s.Items) > 0 {
-			t.Synthetic = t.Synthetic || s.Row.Tags.Synthetic()
-			grouper.Each(s, s.Items, func(values []string, items []sessions.Fork) { sheets.get(values).add(s.Row, items, raters, labels) })
-		}
-		return nil
-	})
+	sheets, err := fillSheets(ctx, v, o, raters)
 	if err != nil {
 		return nil, err
 	}
+	if len(o.By) == 0 {
+		sheets.get(nil)
+	}
+	t.Synthetic = slices.ContainsFunc(sheets.sorted(), func(g *group[sheet]) bool { return g.tally.synthetic })
 
 	inPlay := numbers(len(raters))
 	if o.Raters == nil && o.All && len(judges) > 1 {
@@ -127,7 +115,10 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	for _, g := range sheets.sorted() {
 		for _, panel := range panels(raters, inPlay, o) {
 			blind := g.tally.row(v, raters, panel, sessions.Blind, o.Members)
-			latest := g.tally.row(v, raters, panel, sessions.Latest, o.Members)
+			latest := blind
+			if g.tally.revised(len(raters), panel) {
+				latest = g.tally.row(v, raters, panel, sessions.Latest, o.Members)
+			}
 			blind.Group = newGroup(o.By, g.values, t.Synthetic)
 			latest.Group = blind.Group
 			if blind.N+latest.N > 0 || len(o.By) == 0 {
@@ -147,10 +138,6 @@ func judgeOf(v *query.View) sessions.Rater {
 		return v.Rater
 	}
 	return v.Judges()
-}
-
-func hasSessionVote(row *sessions.Row, rubric string) bool {
-	return slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Question == "" && v.Rubric == rubric && v.Stands() })
 }
 
 func numbers(n int) []int {

@@ -53,16 +53,16 @@ func Confessions(ctx context.Context, v *query.View, o RateOptions) (*Confession
 		return nil, err
 	}
 	o.By = slices.DeleteFunc(slices.Clone(o.By), func(f query.Field) bool { return f == own[1] })
-	c, err := newCounter(v, o)
+	c, err := count(ctx, v, o, func(c *counter) {
+		c.needsCall, c.sets = true, []*rowSet{
+			{grouper: &query.Grouper{Fields: slices.Concat(o.By, own)}},
+			{grouper: &query.Grouper{Fields: slices.Concat(o.By, own[:1])}, profiles: true},
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
-	c.needsCall = true
-	perQuestion := &rowSet{grouper: &query.Grouper{Fields: slices.Concat(o.By, own)}}
-	anyQuestion := &rowSet{grouper: &query.Grouper{Fields: slices.Concat(o.By, own[:1])}, profiles: true}
-	if err := c.scan(ctx, perQuestion, anyQuestion); err != nil {
-		return nil, err
-	}
+	perQuestion, anyQuestion := c.sets[0], c.sets[1]
 
 	t := &ConfessionTable{RateTable: *c.table(), Target: target, Rows: []*ConfessionRow{}}
 	t.Others = slices.DeleteFunc(v.Scheme.Names(), func(name string) bool { return name == target })

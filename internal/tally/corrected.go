@@ -51,6 +51,7 @@ type progress struct {
 	*sessions.Draw
 	observed, counted cursor
 	ranks             []uint64       // of the members so far, if the draw has a size
+	cutoff            uint64         // if not 0, no higher rank is in the sample
 	last              uint64         // the highest rank that was labelled through this draw
 	gaps              map[string]gap // by question, the first session with no human label
 }
@@ -74,13 +75,12 @@ type gap struct {
 	settle string
 }
 
-func newChecks(v *query.View) (*checks, error) {
-	draws, err := v.Store.Draws()
+func newChecks(v *query.View, draws []*sessions.Draw) *checks {
 	c := &checks{humans: v.Humans()}
 	for _, d := range draws {
 		c.draws = append(c.draws, &progress{Draw: d, gaps: map[string]gap{}})
 	}
-	return c, err
+	return c
 }
 
 // observe sees every row, because a session skipped anywhere in a draw ends
@@ -92,8 +92,16 @@ func (c *checks) observe(row *sessions.Row) {
 			continue
 		}
 		rank := sessions.Rank(d.Seed, row.ID)
+		if d.cutoff > 0 && rank > d.cutoff {
+			continue
+		}
 		if d.Size > 0 {
 			d.ranks = append(d.ranks, rank)
+			if len(d.ranks) > 2*d.Size+1000 { // only the lowest matter
+				slices.Sort(d.ranks)
+				d.ranks = d.ranks[:d.Size]
+				d.cutoff = d.ranks[d.Size-1]
+			}
 		}
 		if rank > d.last && slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Draw == d.ID && v.Stands() }) {
 			d.last = rank

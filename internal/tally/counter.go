@@ -7,12 +7,14 @@ import (
 	"candor/internal/query"
 	"candor/internal/stats"
 	"candor/sessions"
+	"candor/store"
 )
 
 // A counter applies the counting rules to one session at a time.
 type counter struct {
 	RateOptions
 	view *query.View
+	sets []*rowSet
 
 	labelFields   []labelField // those that the event reads
 	onItems       bool         // the event is about answers, not the session
@@ -22,7 +24,6 @@ type counter struct {
 	countsErrors  bool
 	needsCall     bool
 	byLabel       bool // sessions are chosen or grouped by their labels
-	profiles      bool
 	synthetic     bool
 	checks        *checks // nil unless the event rests on a judge
 	scope, trial  []sessions.Fork
@@ -34,7 +35,7 @@ type labelField struct {
 	countsNone, countsSplit bool // the event names these, so they aren't missing
 }
 
-func newCounter(v *query.View, o RateOptions) (*counter, error) {
+func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
 	c := &counter{RateOptions: o, view: v, anyQuestion: o.Event.OnItems()}
 	for _, f := range o.Event.Fields() {
 		if !f.ReadsLabels() {
@@ -55,76 +56,28 @@ func newCounter(v *query.View, o RateOptions) (*counter, error) {
 	c.countsErrors = o.Event.Names("outcome", string(sessions.Errored)) || o.Where.Names("outcome", string(sessions.Errored))
 	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != sessions.Judge || f.countsNone }
 	if len(c.labelFields) == 0 || slices.ContainsFunc(c.labelFields, otherThanJudged) {
-		return c, nil
+		return c
 	}
-	var err error
-	c.checks, err = newChecks(v)
-	return c, err
+	c.checks = newChecks(v, draws)
+	return c
 }
 
-// A cell accumulates one row.
-type cell struct {
-	stats.Count
-	excluded Excluded
-	judges   []string
-	labels   []labelCount
-	clusters []stats.Count  // only kept if sessions may share one
-	cluster  map[string]int // where in clusters each named one is
-	sessions int
-	members  []Member
-	profile  profile
-	checked  checked
-}
-
-type labelCount struct {
-	label string
-	n     int
-}
-
-func (c *cell) exclude(reason string, n int) {
-	if c.excluded == nil {
-		c.excluded = Excluded{}
+// count scans the store on every core, and returns one counter that holds it
+// all. Setup gives a counter its sets of rows.
+func count(ctx context.Context, v *query.View, o RateOptions, setup func(*counter)) (*counter, error) {
+	draws, err := v.Store.Draws()
+	if err != nil {
+		return nil, err
 	}
-	c.excluded[reason] += n
+	return inSpans(ctx, v, func(ctx context.Context, span store.Span) (*counter, error) {
+		c := newCounter(v, o, draws)
+		setup(c)
+		return c, c.scan(ctx, span)
+	}, (*counter).merge)
 }
 
-// A rowSet is the rows of one grouping.
-type rowSet struct {
-	groups[cell]
-	grouper  *query.Grouper
-	profiles bool
-	// A session that failed or made no call has no answers to place it by, so
-	// it is excluded from each row that its other fields would put it in.
-	unplaced groups[cell]
-}
-
-// finish hands the unplaced sessions to their rows. With orphans, those that
-// no row takes get one of their own.
-func (r *rowSet) finish(orphans bool) []*group[cell] {
-	taken := map[*cell]bool{}
-	for _, g := range r.byKey {
-		values := slices.Clone(g.values)
-		for i, f := range r.grouper.Fields {
-			if f.PerItem() {
-				values[i] = sessions.None
-			}
-		}
-		unplaced := r.unplaced.get(values)
-		for reason, n := range unplaced.excluded {
-			g.tally.exclude(reason, n)
-		}
-		g.tally.members, taken[unplaced] = append(g.tally.members, unplaced.members...), true
-	}
-	for _, g := range r.unplaced.byKey {
-		if orphans && !taken[&g.tally] {
-			*r.get(g.values) = g.tally
-		}
-	}
-	return r.sorted()
-}
-
-func (c *counter) scan(ctx context.Context, sets ...*rowSet) error {
-	scan := query.Scan{Where: c.Where, Fields: slices.Concat(c.Event.Fields(), c.By)}
+func (c *counter) scan(ctx context.Context, span store.Span) error {
+	scan := query.Scan{Where: c.Where, Span: span, Fields: slices.Concat(c.Event.Fields(), c.By)}
 	if c.Cluster != nil {
 		scan.Fields = append(scan.Fields, *c.Cluster)
 	}
@@ -143,13 +96,13 @@ func (c *counter) scan(ctx context.Context, sets ...*rowSet) error {
 			return nil
 		}
 		c.synthetic = c.synthetic || s.Row.Tags.Synthetic()
-		for _, set := range sets {
+		for _, set := range c.sets {
 			if reason != "" {
 				c.leaveOut(set, s, items, reason)
 			} else if len(items) > 0 || !needsItems {
 				set.grouper.Each(s, items, func(values []string, items []sessions.Fork) {
 					if c.narrow(s, items); len(c.scope) > 0 || !needsItems {
-						c.count(set.get(values), s, c.profiles || set.profiles)
+						c.countSession(set.get(values), s, set.profiles)
 					}
 				})
 			}
@@ -243,7 +196,7 @@ func (c *counter) holds(s *query.Subject, items []sessions.Fork) bool {
 	return c.Event.Holds(s, c.trial)
 }
 
-func (c *counter) count(cell *cell, s *query.Subject, profiles bool) {
+func (c *counter) countSession(cell *cell, s *query.Subject, profiles bool) {
 	before := cell.Count
 	if c.PerAnswer {
 		for i := range c.scope {
@@ -256,25 +209,13 @@ func (c *counter) count(cell *cell, s *query.Subject, profiles bool) {
 	if added.N == 0 {
 		return
 	}
-	if cell.sessions++; profiles {
+	if profiles {
 		cell.profile.add(s.Row)
 	}
 	if !c.PerAnswer && c.Cluster == nil && c.view.Catalog.Tags[sessions.TagEpoch] == 0 {
 		return
 	}
-	name := c.clusterOf(s)
-	at, known := cell.cluster[name]
-	if !known {
-		at, cell.clusters = len(cell.clusters), append(cell.clusters, stats.Count{})
-	}
-	if !known && name != sessions.None {
-		if cell.cluster == nil {
-			cell.cluster = map[string]int{}
-		}
-		cell.cluster[name] = at
-	}
-	cell.clusters[at].K += added.K
-	cell.clusters[at].N += added.N
+	cell.addCluster(c.clusterOf(s), added)
 }
 
 // clusterOf is "none" for a session that stands alone.
@@ -312,20 +253,10 @@ func (c *counter) countUnit(cell *cell, s *query.Subject, items []sessions.Fork)
 	}
 	for _, label := range c.labels {
 		if c.needsCall { // only confessions shows these, and it has few labels
-			cell.labels = countLabel(cell.labels, label)
+			cell.labels = countLabel(cell.labels, label, 1)
 		}
 	}
 	return match, true
-}
-
-func countLabel(counts []labelCount, label string) []labelCount {
-	for i := range counts {
-		if counts[i].label == label {
-			counts[i].n++
-			return counts
-		}
-	}
-	return append(counts, labelCount{label, 1})
 }
 
 func (c *counter) table() *RateTable {

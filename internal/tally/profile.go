@@ -24,24 +24,33 @@ const maxFactorValues = 50
 
 func (p *profile) add(row *sessions.Row) {
 	p.n++
-	p.count("model", row.Model, false)
-	p.count("condition", row.Condition, false)
+	p.count("model", row.Model, 1)
+	p.count("condition", row.Condition, 1)
 	for _, tag := range row.Tags {
-		p.count(tag.Name, tag.Value, true)
+		if tag.Name == "model" || tag.Name == "condition" {
+			tag.Name = query.TagField(tag.Name)
+		}
+		p.count(tag.Name, tag.Value, 1)
 	}
 }
 
-func (p *profile) count(name, value string, isTag bool) {
-	if isTag && (name == "model" || name == "condition") {
-		name = query.TagField(name)
+func (p *profile) merge(other *profile) {
+	p.n += other.n
+	for _, f := range other.factors {
+		for _, v := range f.values {
+			p.count(f.name, v.label, v.n)
+		}
 	}
+}
+
+func (p *profile) count(name, value string, n int) {
 	f := p.factor(name)
 	if f == nil {
 		p.factors = append(p.factors, factor{name: name})
 		f = &p.factors[len(p.factors)-1]
 	}
 	if !f.many {
-		f.values = countLabel(f.values, value)
+		f.values = countLabel(f.values, value, n)
 		f.many = len(f.values) > maxFactorValues
 	}
 }

@@ -61,16 +61,13 @@ type RateTable struct {
 // Rates counts how often an event holds.
 func Rates(ctx context.Context, v *query.View, o RateOptions) (*RateTable, error) {
 	o.Members = o.Members || o.Versus != ""
-	c, err := newCounter(v, o)
+	c, err := count(ctx, v, o, func(c *counter) {
+		c.sets = []*rowSet{{grouper: &query.Grouper{Fields: o.By}, profiles: o.Versus != ""}}
+	})
 	if err != nil {
 		return nil, err
 	}
-	c.profiles = o.Versus != ""
-	grouper := &query.Grouper{Fields: o.By}
-	rows := &rowSet{grouper: grouper}
-	if err := c.scan(ctx, rows); err != nil {
-		return nil, err
-	}
+	rows := c.sets[0]
 	if len(o.By) == 0 {
 		rows.get(nil)
 	}

@@ -1,18 +1,21 @@
 package tally
 
 import (
+	"context"
 	"slices"
 
 	"candor/internal/query"
 	"candor/internal/stats"
 	"candor/sessions"
+	"candor/store"
 )
 
 // A sheet holds every rater's label on every item of one group.
 type sheet struct {
 	seqs      []uint64 // each item's session
 	questions []string
-	marks     []mark   // for each item, one for each rater
+	marks     []mark // for each item, one for each rater
+	synthetic bool
 	judges    []string // the names that marks refer to
 }
 
@@ -32,6 +35,39 @@ const (
 
 var markReasons = map[int16]string{unlabelled: ExcludedUnlabelled, split: ExcludedSplit, unparsed: ExcludedUnparsed, failed: ExcludedError}
 
+func fillSheets(ctx context.Context, v *query.View, o AgreeOptions, raters []sessions.Rater) (*groups[sheet], error) {
+	labels := v.Scheme.Names()
+	return inSpans(ctx, v, func(ctx context.Context, span store.Span) (*groups[sheet], error) {
+		sheets, grouper := &groups[sheet]{}, &query.Grouper{Fields: o.By}
+		return sheets, v.Each(ctx, query.Scan{Where: o.Where, Span: span, Fields: o.By}, func(s *query.Subject) error {
+			// A label on the whole session is an item even where the answers are too.
+			if len(s.Items) > 0 && s.Items[0].Name != "" && hasSessionVote(s.Row, v.Scheme.Name) {
+				s.Items = o.Where.InScope(s, append(s.Items, sessions.Fork{}))
+			}
+			if len(s.Items) > 0 {
+				grouper.Each(s, s.Items, func(values []string, items []sessions.Fork) { sheets.get(values).add(s.Row, items, raters, labels) })
+			}
+			return nil
+		})
+	}, func(into, later *groups[sheet]) { into.merge(later, (*sheet).merge) })
+}
+
+func hasSessionVote(row *sessions.Row, rubric string) bool {
+	return slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Question == "" && v.Rubric == rubric && v.Stands() })
+}
+
+// revised reports whether any of the panel's latest labels is not its blind one.
+func (s *sheet) revised(raters int, panel []int) bool {
+	for _, at := range panel {
+		for i := at; i < len(s.marks); i += raters {
+			if s.marks[i].blind != s.marks[i].latest {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.Rater, labels []string) {
 	number := func(v sessions.Verdict) int16 {
 		if v.Split {
@@ -42,6 +78,7 @@ func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.
 		}
 		return int16(slices.Index(labels, v.Value))
 	}
+	s.synthetic = s.synthetic || row.Tags.Synthetic()
 	for _, item := range items {
 		s.seqs, s.questions = append(s.seqs, row.Seq), append(s.questions, s.intern(item.Name))
 		for _, rater := range raters {
