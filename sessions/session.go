@@ -168,6 +168,8 @@ func (t *Tags) Set(name, value string) {
 		*t = slices.Delete(*t, i, i+1)
 	case found:
 		(*t)[i].Value = value
+	case value != "" && i == len(*t):
+		*t = grown(*t, Tag{name, value})
 	case value != "":
 		*t = slices.Insert(*t, i, Tag{name, value})
 	}

@@ -34,7 +34,8 @@ type blockCache struct {
 	sealed  map[uint64]chan []byte // those being compressed already
 	read    bool                   // something may point into them, so they can't be reused
 	open    uint64                 // the changed block that still has room
-	last    uint64                 // the block that was read last
+	used    [][]byte
+	last    uint64 // the block that was read last
 	data    []byte
 }
 
@@ -69,7 +70,7 @@ func (tx *Tx) keepBody(r *Revision, raw, decoded []byte) {
 		c.seal(c.open) // on another core, while this write goes on
 		tx.head.Blocks++
 		c.open = tx.head.Blocks
-		c.set(c.open, slices.Grow(spareBlocks.Get().(*[blockSize]byte)[:0], size))
+		c.set(c.open, slices.Grow(spare(), size))
 	}
 	data := c.changed[c.open]
 	r.block, r.offset, r.rawSize, r.decodedSize = c.open, len(data), len(raw), len(decoded)
@@ -91,8 +92,21 @@ func (tx *Tx) erase(r *Revision) error {
 	return nil
 }
 
-// spareBlocks saves clearing new memory for each block that an import fills.
-var spareBlocks = sync.Pool{New: func() any { return new([blockSize]byte) }}
+// spares saves clearing new memory for each block that an import fills or compresses.
+var spares = sync.Pool{New: func() any { return new([spareSize]byte) }}
+
+const spareSize = blockSize + 64 // room for a block that won't compress
+
+func spare() []byte { return spares.Get().(*[spareSize]byte)[:0] }
+
+// release gives the buffers back, once bbolt has written them.
+func (c *blockCache) release() {
+	for _, buf := range c.used {
+		if cap(buf) == spareSize {
+			spares.Put((*[spareSize]byte)(buf[:spareSize]))
+		}
+	}
+}
 
 func (c *blockCache) seal(n uint64) {
 	data, changed := c.changed[n]
@@ -104,7 +118,7 @@ func (c *blockCache) seal(n uint64) {
 	}
 	value := make(chan []byte, 1)
 	c.sealed[n] = value
-	go func() { value <- seal(key(n), data, codecS2) }()
+	go func() { value <- seal(spare(), key(n), data, codecS2) }()
 }
 
 func (tx *Tx) flushBlocks() error {
@@ -115,11 +129,12 @@ func (tx *Tx) flushBlocks() error {
 	}
 	for _, n := range numbers {
 		tx.dirty = true
-		if err := tx.bucket(blockBucket).Put(key(n), <-c.sealed[n]); err != nil {
+		value := <-c.sealed[n]
+		if err := tx.bucket(blockBucket).Put(key(n), value); err != nil {
 			return err
 		}
-		if data := c.changed[n]; cap(data) == blockSize && !c.read {
-			spareBlocks.Put((*[blockSize]byte)(data[:blockSize]))
+		if c.used = append(c.used, value); !c.read {
+			c.used = append(c.used, c.changed[n])
 		}
 	}
 	return nil

@@ -16,10 +16,11 @@ func (e *encoder) uint(n uint64) { *e = binary.AppendUvarint(*e, n) }
 func (e *encoder) int(n int)     { e.uint(uint64(n)) }
 
 func (e *encoder) text(texts ...string) {
+	b := *e
 	for _, s := range texts {
-		e.int(len(s))
-		*e = append(*e, s...)
+		b = append(binary.AppendUvarint(b, uint64(len(s))), s...)
 	}
+	*e = b
 }
 
 func (e *encoder) bool(b bool) {

@@ -188,6 +188,7 @@ func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 		if err := btx.Commit(); err != nil {
 			return fmt.Errorf("cannot write to %s, so nothing was saved: %w", s.path, cause(err))
 		}
+		tx.blocks.release()
 		return nil
 	})
 }

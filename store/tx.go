@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 
 	"github.com/klauspost/compress/s2"
 	bolt "go.etcd.io/bbolt"
@@ -136,14 +137,14 @@ func checksum(key, value []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
 }
 
-func seal(key, payload []byte, codec byte) []byte {
+// seal makes a value, in buf if that has room.
+func seal(buf, key, payload []byte, codec byte) []byte {
 	var value []byte
 	if codec == codecS2 {
-		value = make([]byte, 1+s2.MaxEncodedLen(len(payload))+4)
-		value = value[:1+len(s2.Encode(value[1:], payload))]
-		value[0] = codec
+		value = append(slices.Grow(buf, 1+s2.MaxEncodedLen(len(payload))+4), codec)
+		value = value[:1+len(s2.Encode(value[1:cap(value)], payload))]
 	} else {
-		value = append(append(make([]byte, 0, len(payload)+5), codec), payload...)
+		value = append(append(slices.Grow(buf, 1+len(payload)+4), codec), payload...)
 	}
 	return binary.BigEndian.AppendUint32(value, checksum(key, value))
 }
@@ -171,7 +172,7 @@ func (tx *Tx) get(b bucket, key []byte) ([]byte, error) {
 
 func (tx *Tx) put(b bucket, key, payload []byte, codec byte) error {
 	tx.dirty = true
-	return tx.bucket(b).Put(key, seal(key, payload, codec))
+	return tx.bucket(b).Put(key, seal(nil, key, payload, codec))
 }
 
 func (tx *Tx) getJSON(b bucket, key []byte, v any) error {

@@ -59,7 +59,7 @@ func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
 		e.Revision = len(l.Revisions)
 	}
 	if l.Entries == nil {
-		l.Entries = make([]sessions.Entry, 0, len(it.Labels))
+		l.Entries = it.Labels[:0] // each is copied out before its place is written
 	}
 	l.Entries = append(l.Entries, e)
 	if w.result.Labels++; len(l.Revisions) == 0 {
