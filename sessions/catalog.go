@@ -49,16 +49,19 @@ func (c *Catalog) Count(r *Row, n int) {
 	for _, f := range r.Forks {
 		bump(c.Questions, f.Name)
 	}
+	at := 0 // one rater usually gave them all
 	for i := range r.Votes {
 		v := &r.Votes[i]
 		if !v.Stands() {
 			continue
 		}
-		at, found := slices.BinarySearchFunc(c.Uses, v, func(u Use, v *Vote) int {
-			return cmp.Or(strings.Compare(u.Rubric, v.Rubric), cmp.Compare(u.Kind, v.Kind), strings.Compare(u.Rater, v.Rater))
-		})
-		if !found {
-			c.Uses = slices.Insert(c.Uses, at, Use{Rubric: v.Rubric, Kind: v.Kind, Rater: v.Rater})
+		if at >= len(c.Uses) || c.Uses[at].Rater != v.Rater || c.Uses[at].Rubric != v.Rubric || c.Uses[at].Kind != v.Kind {
+			var found bool
+			if at, found = slices.BinarySearchFunc(c.Uses, v, func(u Use, v *Vote) int {
+				return cmp.Or(strings.Compare(u.Rubric, v.Rubric), cmp.Compare(u.Kind, v.Kind), strings.Compare(u.Rater, v.Rater))
+			}); !found {
+				c.Uses = slices.Insert(c.Uses, at, Use{Rubric: v.Rubric, Kind: v.Kind, Rater: v.Rater})
+			}
 		}
 		u := &c.Uses[at]
 		if v.Question == "" {

@@ -7,8 +7,8 @@ import (
 	"candor/sessions"
 )
 
-// Catalog returns the store's rubrics and counts. In a write, the counts are
-// those from before it.
+// Catalog returns the store's rubrics and counts. In a write, the counts lack
+// what hasn't been saved yet.
 func (tx *Tx) Catalog() (*sessions.Catalog, error) {
 	c := &tx.head.Catalog
 	for n := uint64(len(c.Rubrics)) + 1; n <= tx.head.Rubrics; n++ {

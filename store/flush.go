@@ -9,9 +9,8 @@ import (
 
 // flush writes what was added to the logs that this write opened.
 func (tx *Tx) flush() error {
-	var buf encoder
 	for _, seq := range slices.Sorted(maps.Keys(tx.logs)) {
-		if err := tx.save(tx.logs[seq], &buf); err != nil {
+		if err := tx.Save(tx.logs[seq]); err != nil {
 			return err
 		}
 	}
@@ -27,8 +26,10 @@ func (tx *Tx) flush() error {
 	return tx.putJSON(metaBucket, headKey, &tx.head)
 }
 
-func (tx *Tx) save(l *Log, buf *encoder) (err error) {
-	now := l.lengths()
+// Save writes what has been added to a log. The end of the write does so
+// anyway; an import is quicker if it saves each session while that is in cache.
+func (tx *Tx) Save(l *Log) (err error) {
+	now, buf := l.lengths(), &tx.scratch
 	if isNew := l.stored.Seq == 0; !isNew && !l.reset && now == l.saved && len(l.exchanges) == 0 {
 		return nil
 	}
@@ -39,7 +40,9 @@ func (tx *Tx) save(l *Log, buf *encoder) (err error) {
 	} else if row, err = tx.buildRow(l); err != nil {
 		return err
 	}
-	tx.head.Catalog.Count(&l.stored, -1)
+	if l.stored.Seq != 0 {
+		tx.head.Catalog.Count(&l.stored, -1)
+	}
 	tx.head.Catalog.Count(row, 1)
 
 	if now != l.saved {
@@ -57,7 +60,8 @@ func (tx *Tx) save(l *Log, buf *encoder) (err error) {
 		l.links.exchanges++
 	}
 	*buf = (*buf)[:0]
-	buf.row(row, l.newLinks())
+	l.stored, l.links, l.saved, l.exchanges, l.reset = *row, l.newLinks(), now, nil, false
+	buf.row(row, l.links)
 	return tx.put(rowBucket, key(l.Seq), *buf, codecPlain)
 }
 

@@ -96,6 +96,7 @@ func (tx *Tx) catchUp(stored uint64) error {
 
 func (tx *Tx) flushIDs() error {
 	next := tx.head.Rows - uint64(len(tx.newIDs))
+	tx.store.lastNew = len(tx.newIDs)
 	for next < tx.head.Rows {
 		n := next / idsPerChunk
 		var chunk []byte

@@ -60,7 +60,7 @@ func (tx *Tx) Mention(id string) (*Log, error) {
 
 func (tx *Tx) start(id string) *Log {
 	if tx.newIDs == nil {
-		tx.newIDs = map[string]uint64{}
+		tx.newIDs = make(map[string]uint64, tx.store.lastNew)
 	}
 	tx.head.Rows++
 	tx.newIDs[id] = tx.head.Rows
@@ -70,7 +70,7 @@ func (tx *Tx) start(id string) *Log {
 func (tx *Tx) keep(l *Log) *Log {
 	if tx.bolt.Writable() {
 		if tx.logs == nil {
-			tx.logs = map[uint64]*Log{}
+			tx.logs = make(map[uint64]*Log, tx.store.lastNew)
 		}
 		tx.logs[l.Seq] = l
 	}

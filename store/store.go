@@ -46,6 +46,7 @@ type Store struct {
 	waiting  atomic.Int32 // writers in this process, for whom scans step aside
 	writing  sync.Mutex   // guards what follows
 	index    idIndex
+	lastNew  int // the ids that the last write added, as a guess at the next
 	lastRest time.Time
 }
 
@@ -155,7 +156,7 @@ func (s *Store) write(a access, fn func(*Tx) error) error {
 	defer s.waiting.Add(-1)
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if a.long && time.Since(s.lastRest) > turn {
+	if a.long && time.Since(s.lastRest) > 2*turn {
 		time.Sleep(rest)
 		s.lastRest = time.Now()
 	}

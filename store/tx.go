@@ -63,6 +63,7 @@ type Tx struct {
 	rubrics []int // the places of those that changed
 	sources map[uint64]Source
 	blocks  blockCache
+	scratch encoder
 }
 
 func (tx *Tx) begin() error {

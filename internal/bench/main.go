@@ -35,7 +35,7 @@ type bench struct {
 
 func main() {
 	log.SetFlags(0)
-	million := flag.Bool("million", false, "also measure 1,000,000 sessions, which takes 6 GB of disk")
+	million := flag.Bool("million", false, "also measure 1,000,000 sessions, which takes 5 GB of disk")
 	rounds := flag.Int("rounds", 5, "how many times to run each command; the median counts")
 	flag.Parse()
 	dir, err := os.MkdirTemp("", "candor-bench-")
@@ -60,26 +60,28 @@ func (b *bench) run(million bool) {
 	defer func() { _ = os.RemoveAll(b.dir) }()
 	measure(exec.Command("go", "build", "-o", b.candor, "."))
 	small, file := b.generate(1000), b.generate(100_000)
-	b.importing(small)
+	b.importing(small)()
 	fmt.Printf("100,000 sessions, %d MB; median of %d runs\n\n", size(file)>>20, b.rounds)
 
-	sqlite := filepath.Join(b.dir, "baseline.sqlite")
-	python := b.median(func() usage {
-		_ = os.Remove(sqlite)
-		return measure(exec.Command("python3", "-c", baseline, file, sqlite))
-	})
-	imported := b.median(func() usage { return b.importing(file) })
-	b.faster("import, against Python into SQLite", python, imported, 2.5)
-	b.report("import's own memory, MB", float64(imported.memory>>20), "at most", 300, "")
+	python := func(args ...string) func() usage {
+		return func() usage {
+			_ = os.Remove(file + ".sqlite")
+			return measure(exec.Command("python3", append([]string{"-c", baseline, file}, args...)...))
+		}
+	}
+	u := b.medians(python(file+".sqlite"), b.importing(file), python(file+".sqlite", "bare"))
+	b.faster("import, against Python into SQLite", u[0], u[1], 2.5)
+	fmt.Printf("%-50s %7.2f  %21s %s\n", "  against the same with no key on labels", u[2].time.Seconds()/u[1].time.Seconds(), "", timings(u[2], u[1]))
+	b.report("import's own memory, MB", float64(u[1].memory>>20), "at most", 300, "")
 	b.report("store size / input size", float64(size(file+".db"))/float64(size(file)), "at most", 1, "")
 
 	b.check(file)
-	parse := b.median(func() usage { return measure(exec.Command("python3", "-c", baseline, file)) })
 	tally := b.command(file, "confessions", "--by", "model")
-	b.faster("confessions --by model, against Python parsing", parse, tally, 10)
-	b.faster("agree, against Python parsing", parse, b.command(file, "agree"), 10)
-	b.faster("search for a rare word, against Python parsing", parse, b.command(file, "list", "--where", "timed-out-never"), 2)
-	b.faster("search for a common word, against Python parsing", parse, b.command(file, "rate", "learner"), 2)
+	u = b.medians(python(), tally, b.command(file, "agree"), b.command(file, "list", "--where", "nowhere"), b.command(file, "rate", "learner"))
+	b.faster("confessions --by model, against Python parsing", u[0], u[1], 10)
+	b.faster("agree, against Python parsing", u[0], u[2], 10)
+	b.faster("search for a rare word, against Python parsing", u[0], u[3], 2)
+	b.faster("search for a common word, against Python parsing", u[0], u[4], 2)
 
 	firstSmall, labelSmall := b.screen(small + ".db")
 	first, label := b.screen(file + ".db")
@@ -88,11 +90,13 @@ func (b *bench) run(million bool) {
 
 	if million {
 		large := b.generate(1_000_000)
-		importedLarge := b.median(func() usage { return b.importing(large) })
-		b.slower("import of 1,000,000, against 100,000", imported, importedLarge, 12)
-		b.report("its own memory, MB", float64(importedLarge.memory>>20), "at most", 1024, "")
+		u = b.medians(b.importing(file), b.importing(large))
+		b.slower("import of 1,000,000, against 100,000", u[0], u[1], 12)
+		b.report("its own memory, MB", float64(u[1].memory>>20), "at most", 1024, "")
+		b.check(file)
 		b.check(large)
-		b.slower("confessions on 1,000,000, against 100,000", tally, b.command(large, "confessions", "--by", "model"), 12)
+		u = b.medians(tally, b.command(large, "confessions", "--by", "model"))
+		b.slower("confessions on 1,000,000, against 100,000", u[0], u[1], 12)
 	}
 }
 
@@ -107,9 +111,11 @@ func (b *bench) generate(n int) string {
 
 func size(path string) int64 { return must(os.Stat(path)).Size() }
 
-func (b *bench) importing(file string) usage {
-	_ = os.Remove(file + ".db")
-	return measure(exec.Command(b.candor, "import", file, "--store", file+".db"))
+func (b *bench) importing(file string) func() usage {
+	return func() usage {
+		_ = os.Remove(file + ".db")
+		return b.command(file, "import", file)()
+	}
 }
 
 // check labels a random sample, so that there is agreement and a correction to compute.
@@ -125,19 +131,22 @@ func (b *bench) check(file string) {
 	measure(cmd)
 }
 
-func (b *bench) command(file string, args ...string) usage {
-	return b.median(func() usage { return measure(exec.Command(b.candor, append(args, "--store", file+".db")...)) })
+func (b *bench) command(file string, args ...string) func() usage {
+	return func() usage { return measure(exec.Command(b.candor, append(args, "--store", file+".db")...)) }
 }
 
-// median is the median time, with the highest memory.
-func (b *bench) median(run func() usage) usage {
-	var times []time.Duration
-	var memory int64
+// medians gives each run's median time and highest memory. The runs take
+// turns, so that a slow spell of the machine falls on all of them.
+func (b *bench) medians(runs ...func() usage) []usage {
+	times, results := make([][]time.Duration, len(runs)), make([]usage, len(runs))
 	for range b.rounds {
-		u := run()
-		times, memory = append(times, u.time), max(memory, u.memory)
+		for i, run := range runs {
+			u := run()
+			times[i] = append(times[i], u.time)
+			results[i] = usage{middle(times[i]), max(results[i].memory, u.memory)}
+		}
 	}
-	return usage{middle(times), memory}
+	return results
 }
 
 func middle(times []time.Duration) time.Duration {

@@ -19,7 +19,7 @@ import (
 // A batch is one write. These keep it short enough for a label to wait for.
 const (
 	batchItems = 4000
-	batchBytes = 8 << 20
+	batchBytes = 4 << 20
 )
 
 // A file is one input, as the reader and then the writer know it.

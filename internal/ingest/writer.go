@@ -161,6 +161,9 @@ func (w *writer) add(it item) error {
 			return err
 		}
 	}
+	if l != nil {
+		return w.tx.Save(l)
+	}
 	return nil
 }
 
