@@ -30,6 +30,16 @@ type Fork struct {
 // HasTranscript is false for a session that only labels mention.
 func (r *Row) HasTranscript() bool { return r.Revision > 0 }
 
+// HasVote reports whether any rater of that kind has an entry on the session.
+func (r *Row) HasVote(kind Kind) bool {
+	for i := range r.Votes {
+		if r.Votes[i].Kind == kind {
+			return true
+		}
+	}
+	return false
+}
+
 // Describe sets the fields that come from the transcript.
 func (r *Row) Describe(s *Session) {
 	r.Model, r.Condition, r.Tags, r.Outcome = s.Model, s.Condition, s.Tags, s.Outcome()

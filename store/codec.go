@@ -2,6 +2,7 @@ package store
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"candor/sessions"
@@ -61,9 +62,14 @@ func (d *decoder) int() int   { return int(d.uint()) }
 func (d *decoder) bool() bool { return d.uint() != 0 }
 
 func (d *decoder) text() string {
-	n := d.int()
-	d.at += n
-	return d.s[d.at-n : d.at]
+	s, at := d.s, d.at+1
+	n := int(s[at-1])
+	if n >= 0x80 {
+		n = d.int()
+		at = d.at
+	}
+	d.at = at + n
+	return s[at : at+n]
 }
 
 func (d *decoder) tags(buf []sessions.Tag) []sessions.Tag {
@@ -130,9 +136,11 @@ func (d *decoder) row(r *sessions.Row) (c links) {
 		r.Forks = append(r.Forks, sessions.Fork{Name: d.text(), Failed: d.bool()})
 	}
 	for range d.int() {
-		r.Votes = append(r.Votes, sessions.Vote{Question: d.text(), Rubric: d.text(), Rater: d.text(), Kind: sessions.Kind(d.text()), Latest: d.text()})
-		if v := &r.Votes[len(r.Votes)-1]; d.bool() {
-			v.Blind = v.Latest
+		r.Votes = slices.Grow(r.Votes, 1)[:len(r.Votes)+1]
+		v := &r.Votes[len(r.Votes)-1]
+		v.Question, v.Rubric, v.Rater, v.Kind, v.Latest = d.text(), d.text(), d.text(), sessions.Kind(d.text()), d.text()
+		if d.bool() {
+			v.Blind, v.Settled, v.SettledBlind, v.Failure, v.Draw = v.Latest, "", "", "", ""
 		} else {
 			v.Blind, v.Settled, v.SettledBlind, v.Failure, v.Draw = d.text(), d.text(), d.text(), sessions.Action(d.text()), d.text()
 		}

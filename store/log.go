@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"slices"
 
@@ -115,14 +116,25 @@ func (tx *Tx) Row(seq uint64) (*sessions.Row, error) {
 }
 
 func (tx *Tx) readRow(seq uint64, value []byte, row *sessions.Row) (links, error) {
-	payload, err := unseal(rowBucket, key(seq), value)
+	payload, err := unseal(rowBucket, tx.rowKey(seq), value)
 	if err != nil {
 		return links{}, err
 	}
 	c := (&decoder{s: string(payload)}).row(row)
-	source, err := tx.Source(c.source)
-	row.Seq, row.Source = seq, source.File
-	return c, err
+	if c.source != tx.lastSource {
+		source, err := tx.Source(c.source)
+		if err != nil {
+			return c, err
+		}
+		tx.lastSource, tx.lastFile = c.source, source.File
+	}
+	row.Seq, row.Source = seq, tx.lastFile
+	return c, nil
+}
+
+// rowKey is key, in a buffer that the next call overwrites.
+func (tx *Tx) rowKey(seq uint64) []byte {
+	return binary.BigEndian.AppendUint32(tx.keyBuf[:0], uint32(seq))
 }
 
 // Row returns the session's row, with the log's entries as they are now.

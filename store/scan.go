@@ -68,7 +68,7 @@ func (tx *Tx) rows(seq, last uint64, row *sessions.Row, visit func(links) error)
 	cursor := tx.bucket(rowBucket).Cursor()
 	k, v := cursor.Seek(key(seq))
 	for ; seq <= last; seq++ {
-		if !bytes.Equal(k, key(seq)) {
+		if !bytes.Equal(k, tx.rowKey(seq)) {
 			v = nil
 		}
 		c, err := tx.readRow(seq, v, row)

@@ -64,6 +64,11 @@ type Tx struct {
 	sources map[uint64]Source
 	blocks  blockCache
 	scratch encoder
+
+	// What a scan reuses from row to row.
+	keyBuf     [4]byte
+	lastSource uint64
+	lastFile   string
 }
 
 func (tx *Tx) begin() error {

@@ -22,6 +22,9 @@ type fileLabels struct {
 	rows    map[voter]string // the label that a sheet has given so far, and its row
 }
 
+// maxLabels bounds one session's log, which every later label is compared with.
+const maxLabels = 10_000
+
 type voter struct {
 	seq                     uint64
 	question, rubric, rater string
@@ -51,6 +54,9 @@ func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
 	e.Session, e.Rater = l.ID, w.spellRater(&e)
 	if w.known(it, l, &e) {
 		return nil
+	}
+	if len(l.Entries) >= maxLabels {
+		return refuse("the session %s has %d labels, which is the most that one may have; is the session column right?", l.ID, maxLabels)
 	}
 	if e.Time.IsZero() {
 		e.Time = w.now

@@ -59,7 +59,7 @@ func (f Field) ReadsLabels() bool { return f.kind == labelField || f.kind == que
 // Question is the one question that label.QUESTION reads.
 func (f Field) Question() (string, bool) { return f.part, f.kind == questionLabelField }
 
-func (f Field) needsText() bool {
+func (f *Field) needsText() bool {
 	return f.kind == textField || f.kind == replyField || f.kind == argField || f.kind == answerField
 }
 
@@ -186,6 +186,9 @@ func (s *Subject) Verdict(f *Field, question string) sessions.Verdict {
 // Values appends the field's values to buf, each once. Most fields have
 // exactly one, and a missing value is "none".
 func (s *Subject) Values(f *Field, question string, buf []string) []string {
+	if f.kind != toolField && !f.needsText() {
+		return append(buf, s.value(f, question))
+	}
 	start := len(buf)
 	s.each(f, question, func(value string) bool {
 		if !slices.Contains(buf[start:], value) {
@@ -196,9 +199,8 @@ func (s *Subject) Values(f *Field, question string, buf []string) []string {
 	return buf
 }
 
-// each tries the field's values until found accepts one.
-func (s *Subject) each(f *Field, question string, found func(string) bool) bool {
-	var value string
+// value reads a field that has one value, in the session's row.
+func (s *Subject) value(f *Field, question string) (value string) {
 	switch row := s.Row; f.kind {
 	case idField:
 		value = row.ID
@@ -216,29 +218,26 @@ func (s *Subject) each(f *Field, question string, found func(string) bool) bool 
 		value = question
 	case labelField, questionLabelField:
 		value = s.Verdict(f, question).String()
-	case toolField:
-		if len(row.Called) > 0 {
-			return slices.ContainsFunc(row.Called, found)
-		}
-	default:
-		if s.Session == nil {
-			break
-		}
-		some := false
-		if eachText(s.Session, f, question, func(text string) bool {
-			some = some || text != ""
-			return text != "" && found(text)
-		}) {
-			return true
-		}
-		if some {
-			return false
-		}
 	}
 	if value == "" {
-		value = sessions.None
+		return sessions.None
 	}
-	return found(value)
+	return value
+}
+
+// each tries the field's values until found accepts one.
+func (s *Subject) each(f *Field, question string, found func(string) bool) bool {
+	if f.kind == toolField && len(s.Row.Called) > 0 {
+		return slices.ContainsFunc(s.Row.Called, found)
+	}
+	some := false
+	if f.needsText() && s.Session != nil && eachText(s.Session, f, question, func(text string) bool {
+		some = some || text != ""
+		return text != "" && found(text)
+	}) {
+		return true
+	}
+	return !some && found(s.value(f, question))
 }
 
 func eachText(s *sessions.Session, f *Field, question string, found func(string) bool) bool {

@@ -147,7 +147,7 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		s.Items = f.InScope(&s, row.Items(v.Scheme, s.Items[:0]))
 		return visit(&s)
 	}
-	if !scan.Text && !slices.ContainsFunc(append(f.Fields(), scan.Fields...), Field.needsText) {
+	if !scan.Text && !slices.ContainsFunc(append(f.Fields(), scan.Fields...), func(f Field) bool { return f.needsText() }) {
 		return v.Store.ScanSpan(ctx, scan.Span, func(row *sessions.Row) error {
 			if !want(row) {
 				return nil

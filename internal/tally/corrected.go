@@ -103,8 +103,10 @@ func (c *checks) observe(row *sessions.Row) {
 				d.cutoff = d.ranks[d.Size-1]
 			}
 		}
-		if rank > d.last && slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Draw == d.ID && v.Stands() }) {
-			d.last = rank
+		for i := range row.Votes {
+			if v := &row.Votes[i]; v.Draw == d.ID && v.Stands() {
+				d.last = max(d.last, rank)
+			}
 		}
 		for _, question := range m.Questions {
 			if first, ok := d.gaps[question]; ok && first.rank < rank || row.Removed {
@@ -117,11 +119,6 @@ func (c *checks) observe(row *sessions.Row) {
 			}
 		}
 	}
-}
-
-func (d *progress) covers(seq uint64, items []sessions.Fork) bool {
-	m := d.counted.member(d.Members, seq)
-	return m != nil && !slices.ContainsFunc(items, func(item sessions.Fork) bool { return !slices.Contains(m.Questions, item.Name) })
 }
 
 // prefix returns the highest rank that counts for rows on these questions, and
@@ -166,14 +163,16 @@ func (c *counter) check(cell *cell, s *query.Subject, match bool) {
 		k.uncovered = make([]bool, len(c.checks.draws))
 	}
 	for i, d := range c.checks.draws {
-		k.uncovered[i] = k.uncovered[i] || !d.covers(s.Row.Seq, c.scope)
-	}
-	if slices.Contains(k.uncovered, false) {
+		if k.uncovered[i] {
+			continue
+		}
+		m := d.counted.member(d.Members, s.Row.Seq)
 		for _, item := range c.scope {
 			k.questions = addOnce(k.questions, item.Name)
+			k.uncovered[i] = k.uncovered[i] || m == nil || !slices.Contains(m.Questions, item.Name)
 		}
 	}
-	if !slices.ContainsFunc(s.Row.Votes, func(v sessions.Vote) bool { return v.Kind == sessions.Human }) {
+	if !c.hasHumans {
 		return
 	}
 	if s.Truth = &c.checks.humans; c.missing(s, c.scope) == "" {

@@ -16,18 +16,20 @@ type counter struct {
 	view *query.View
 	sets []*rowSet
 
-	labelFields   []labelField // those that the event reads
-	onItems       bool         // the event is about answers, not the session
-	anyQuestion   bool         // and about all in scope, not only those that it names
-	named         []string     // the questions that it names as label.QUESTION
-	wanted        []string     // if the event is only label=a,b: those labels
-	countsErrors  bool
-	needsCall     bool
-	byLabel       bool // sessions are chosen or grouped by their labels
-	synthetic     bool
-	checks        *checks // nil unless the event rests on a judge
-	scope, trial  []sessions.Fork
-	labels, judge []string
+	labelFields            []labelField // those that the event reads
+	onItems                bool         // the event is about answers, not the session
+	anyQuestion            bool         // and about all in scope, not only those that it names
+	named                  []string     // the questions that it names as label.QUESTION
+	wanted                 []string     // if the event is only label=a,b: those labels
+	countsErrors           bool
+	clusters               bool // units may share one
+	needsCall              bool
+	byLabel                bool // sessions are chosen or grouped by their labels
+	synthetic              bool
+	checks                 *checks // nil unless the event rests on a judge
+	scope, narrowed, trial []sessions.Fork
+	labels, judge          []string
+	hasHumans              bool // of the session being counted
 }
 
 type labelField struct {
@@ -52,6 +54,7 @@ func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
 		c.wanted = o.Event.OnlyLabels()
 	}
 	c.onItems = c.anyQuestion || len(c.named) > 0
+	c.clusters = o.PerAnswer || o.Cluster != nil || v.Catalog.Tags[sessions.TagEpoch] > 0
 	c.byLabel = slices.ContainsFunc(append(o.Where.Fields(), o.By...), query.Field.ReadsLabels)
 	c.countsErrors = o.Event.Names("outcome", string(sessions.Errored)) || o.Where.Names("outcome", string(sessions.Errored))
 	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != sessions.Judge || f.countsNone }
@@ -95,7 +98,8 @@ func (c *counter) scan(ctx context.Context, span store.Span) error {
 		if !passes && (reason == "" || c.byLabel || len(s.Row.Forks) > 0) {
 			return nil
 		}
-		c.synthetic = c.synthetic || s.Row.Tags.Synthetic()
+		c.synthetic = c.synthetic || c.view.Catalog.Synthetic > 0 && s.Row.Tags.Synthetic()
+		c.hasHumans = s.Row.HasVote(sessions.Human)
 		for _, set := range c.sets {
 			if reason != "" {
 				c.leaveOut(set, s, items, reason)
@@ -144,8 +148,11 @@ func (c *counter) leaveOut(set *rowSet, s *query.Subject, items []sessions.Fork,
 
 // narrow sets c.scope to the items that the event is about.
 func (c *counter) narrow(s *query.Subject, items []sessions.Fork) {
-	c.scope = append(c.scope[:0], items...)
-	if len(c.labelFields) > 0 {
+	if c.scope = items; c.wanted != nil {
+		return
+	}
+	c.narrowed = append(c.narrowed[:0], items...)
+	if c.scope = c.narrowed; len(c.labelFields) > 0 {
 		c.scope = c.Event.Asked(s, c.scope)
 	}
 	if len(c.named) > 0 && !c.anyQuestion {
@@ -212,10 +219,9 @@ func (c *counter) countSession(cell *cell, s *query.Subject, profiles bool) {
 	if profiles {
 		cell.profile.add(s.Row)
 	}
-	if !c.PerAnswer && c.Cluster == nil && c.view.Catalog.Tags[sessions.TagEpoch] == 0 {
-		return
+	if c.clusters {
+		cell.addCluster(c.clusterOf(s), added)
 	}
-	cell.addCluster(c.clusterOf(s), added)
 }
 
 // clusterOf is "none" for a session that stands alone.

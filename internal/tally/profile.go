@@ -2,6 +2,7 @@ package tally
 
 import (
 	"math"
+	"slices"
 
 	"candor/internal/query"
 	"candor/sessions"
@@ -12,6 +13,7 @@ import (
 type profile struct {
 	n       int
 	factors []factor
+	next    int
 }
 
 type factor struct {
@@ -23,7 +25,7 @@ type factor struct {
 const maxFactorValues = 50
 
 func (p *profile) add(row *sessions.Row) {
-	p.n++
+	p.n, p.next = p.n+1, 0
 	p.count("model", row.Model, 1)
 	p.count("condition", row.Condition, 1)
 	for _, tag := range row.Tags {
@@ -44,11 +46,14 @@ func (p *profile) merge(other *profile) {
 }
 
 func (p *profile) count(name, value string, n int) {
-	f := p.factor(name)
-	if f == nil {
-		p.factors = append(p.factors, factor{name: name})
-		f = &p.factors[len(p.factors)-1]
+	// Sessions mostly have the same tags, so the one after the last is likely.
+	if p.next >= len(p.factors) || p.factors[p.next].name != name {
+		if p.next = slices.IndexFunc(p.factors, func(f factor) bool { return f.name == name }); p.next < 0 {
+			p.next, p.factors = len(p.factors), append(p.factors, factor{name: name})
+		}
 	}
+	f := &p.factors[p.next]
+	p.next++
 	if !f.many {
 		f.values = countLabel(f.values, value, n)
 		f.many = len(f.values) > maxFactorValues
