@@ -50,7 +50,7 @@ func (s *agreement) lines(width int) (lines []line) {
 	t.Rows = slices.Clone(t.Rows)
 	// The user's own rows come first, unless groups have an order of their own.
 	notMine := func(r *tally.AgreementRow) int {
-		return map[bool]int{false: 1}[t.By == nil && r.Who[0] == a.view.Mine()]
+		return either(t.By == nil && r.Who[0] == a.view.Mine(), 0, 1)
 	}
 	slices.SortStableFunc(t.Rows, func(x, y *tally.AgreementRow) int {
 		if s.ranked {

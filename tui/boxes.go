@@ -164,7 +164,7 @@ func (v *caseView) labelLines(i, width int) []string {
 	if each := width / max(1, len(votes)); v.compare && len(votes) > 1 && each >= 24 {
 		var columns [][]string
 		for _, vote := range votes {
-			who := fmt.Sprintf("%s (%s) ", safetext.Line(vote.Rater), map[bool]string{true: "you", false: string(vote.Kind)}[vote == mine])
+			who := fmt.Sprintf("%s (%s) ", safetext.Line(vote.Rater), either(vote == mine, "you", string(vote.Kind)))
 			columns = append(columns, append(safetext.Wrap(who+v.app.theme.strong.of(safetext.Line(vote.Summary())), each-2), reason("", v.c.Reason(vote), each-2)...))
 		}
 		return append([]string{v.app.theme.faint.of(strings.Repeat("─", width))}, beside(columns, slices.Repeat([]int{each}, len(votes)))...)

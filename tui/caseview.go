@@ -162,8 +162,8 @@ func (v *caseView) label(m review.Mark) bool {
 		return false
 	}
 	delete(v.notes, m.Question)
-	a.say("%s %s%s.", map[bool]string{true: "Settled as", false: "Saved"}[m.Settle], e.Value,
-		map[bool]string{false: ", not blind: you had seen other labels on it"}[e.Blind])
+	a.say("%s %s%s.", either(m.Settle, "Settled as", "Saved"), e.Value,
+		either(e.Blind, "", ", not blind: you had seen other labels on it"))
 	a.refresh()
 	return true
 }

@@ -45,7 +45,7 @@ func (a *app) completeFilter(text string) (string, []string) {
 	var offers []string
 	if !hasValue {
 		for _, field := range a.fieldNames() {
-			offers = append(offers, query.Quote(field)+map[bool]string{true: "~", false: "="}[field == "text" || field == "reply" || field == "answer"])
+			offers = append(offers, query.Quote(field)+either(field == "text" || field == "reply" || field == "answer", "~", "="))
 		}
 		return text[:at], startingWith(offers, name)
 	}

@@ -192,7 +192,7 @@ func (s *confessions) pickRater() {
 	v := s.app.view
 	p := &picker{app: s.app, title: "Count whose labels?"}
 	for _, r := range slices.Concat([]sessions.Rater{v.Judges(), v.Humans()}, v.Catalog.Raters(v.Scheme.Name, sessions.Judge), v.Catalog.Raters(v.Scheme.Name, sessions.Human)) {
-		p.add(r.String(), map[bool]string{true: "the group", false: string(r.Kind)}[r.Name == ""], func() {
+		p.add(r.String(), either(r.Name == "", "the group", string(r.Kind)), func() {
 			s.rater = r.String()
 			s.recount()
 		})

@@ -230,7 +230,7 @@ func (l *list) pickOrder() {
 		if err != nil || name == "text" {
 			continue
 		}
-		p.add(name, map[bool]string{true: "counts as seeing the labels of the sessions shown"}[l.app.view.Reveals(f)], func() {
+		p.add(name, either(l.app.view.Reveals(f), "counts as seeing the labels of the sessions shown", ""), func() {
 			l.down, l.order = l.order != nil && *l.order == f && !l.down, &f
 			l.load()
 		})

@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
@@ -38,7 +37,7 @@ func (l *list) heading(width int) string {
 		what += " where " + l.where.Text
 	}
 	if l.order != nil {
-		what += ", by " + l.order.Name + map[bool]string{true: " ↓", false: " ↑"}[l.down]
+		what += ", by " + l.order.Name + either(l.down, " ↓", " ↑")
 	}
 	right := fmt.Sprintf("%d/%d", min(l.at+1, len(l.stops)), len(l.stops))
 	if l.reveals {
@@ -101,8 +100,8 @@ func (l *list) progress(row *sessions.Row) string {
 	var done, all int
 	var value string
 	for _, item := range row.Items(l.app.view.Scheme, nil) {
-		if value = row.Verdict(item.Name, l.app.view.Mine(), sessions.Latest).Value; value != "" {
-			done++
+		if mine := row.Verdict(item.Name, l.app.view.Mine(), sessions.Latest).Value; mine != "" {
+			done, value = done+1, mine
 		}
 		if !item.Failed {
 			all++
@@ -111,5 +110,5 @@ func (l *list) progress(row *sessions.Row) string {
 	if all == 0 {
 		return ""
 	}
-	return cmp.Or(map[bool]string{true: value}[all == 1], fmt.Sprintf("%d/%d", done, all))
+	return either(all == 1 && done == 1, value, fmt.Sprintf("%d/%d", done, all))
 }

@@ -47,14 +47,14 @@ func (a *app) readingKeys(d *document) []binding {
 	jump := func(what string, accept func(blockKind) bool) func(int) {
 		return func(by int) {
 			if !d.jump(by, accept) {
-				a.say("There is no %s %s.", map[int]string{-1: "earlier", 1: "later"}[by], what)
+				a.say("There is no %s %s.", either(by < 0, "earlier", "later"), what)
 			}
 		}
 	}
 	toggle := func(flag *bool, whenOn, whenOff string) func() {
 		return func() {
 			*flag = !*flag
-			a.say("%s", map[bool]string{true: whenOn, false: whenOff}[*flag])
+			a.say("%s", either(*flag, whenOn, whenOff))
 		}
 	}
 	return []binding{
@@ -106,7 +106,10 @@ func (a *app) readingState(d *document) (state string) {
 }
 
 func more(above, below bool) string {
-	return map[[2]bool]string{{true, false}: "↑ more ", {false, true}: "↓ more ", {true, true}: "↕ more "}[[2]bool{above, below}]
+	if above {
+		return either(below, "↕ more ", "↑ more ")
+	}
+	return either(below, "↓ more ", "")
 }
 
 // copy asks the terminal to set the clipboard, which works over SSH too.
@@ -130,7 +133,7 @@ func (a *app) showHelp() {
 		fmt.Fprintf(&text, "## %s\n\n```\n", title)
 		for _, b := range keys {
 			for i, line := range safetext.Wrap(safetext.Line(b.help), a.width-25) {
-				fmt.Fprintf(&text, "%s %s\n", fit(map[bool]string{true: b.names()}[i == 0], 18), line)
+				fmt.Fprintf(&text, "%s %s\n", fit(either(i == 0, b.names(), ""), 18), line)
 			}
 		}
 		text.WriteString("```\n\n")

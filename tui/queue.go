@@ -105,7 +105,7 @@ func (q *queue) prepare() {
 func (q *queue) mark() {
 	s := &q.Stops[q.at]
 	if done := q.view.mine(s.Question).Latest != ""; done != s.Done {
-		s.Done, q.done = done, q.done+map[bool]int{true: 1, false: -1}[done]
+		s.Done, q.done = done, q.done+either(done, 1, -1)
 	}
 }
 

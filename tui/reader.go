@@ -81,7 +81,7 @@ func (r *reader) prepare() {
 
 func (r *reader) move(by int) {
 	if next := *r.at + by; next < 0 || next >= len(r.stops) {
-		r.app.say("This is the %s one. esc goes back.", map[int]string{-1: "first", 1: "last"}[by])
+		r.app.say("This is the %s one. esc goes back.", either(by < 0, "first", "last"))
 	} else {
 		*r.at = next
 		r.open()
@@ -133,7 +133,7 @@ func (r *reader) keys() []binding {
 func (r *reader) toggleReveal() {
 	a := r.app
 	a.reveal = !a.reveal
-	a.say("%s", map[bool]string{true: "Reveal is on: labels that you give from now on are not blind.", false: "Reveal is off."}[a.reveal])
+	a.say("%s", either(a.reveal, "Reveal is on: labels that you give from now on are not blind.", "Reveal is off."))
 	r.show()
 }
 
@@ -176,7 +176,7 @@ func (r *reader) draw(width, height int) []string {
 	theme, row := &r.app.theme, r.view.c.Row
 	var lines []string
 	if r.compare {
-		lines = append(lines, clip(" "+theme.accent.of(safetext.Line(r.about))+map[bool]string{true: " · the judge's label is hidden"}[r.hideJudges], width))
+		lines = append(lines, clip(" "+theme.accent.of(safetext.Line(r.about))+either(r.hideJudges, " · the judge's label is hidden", ""), width))
 	}
 	body := r.view.draw(width, height-len(lines)-1)
 	facts := slices.DeleteFunc([]string{row.Model, row.Condition, string(row.Outcome), report.Tags(row.Tags)}, func(s string) bool { return s == "" })

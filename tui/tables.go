@@ -80,7 +80,7 @@ func (t *tables) keys() []binding {
 		on("B", "group by fields", t.askGrouping).footer("group"),
 		on("o", "order the groups by their figure, or by name", func() {
 			t.ranked, t.width = !t.ranked, 0
-			a.say("Groups are in order of %s.", map[bool]string{true: "their figure", false: "name"}[t.ranked])
+			a.say("Groups are in order of %s.", either(t.ranked, "their figure", "name"))
 		}),
 	)
 }

@@ -71,3 +71,10 @@ func glimpse(text string, width int) string {
 }
 
 func clamp(n, low, high int) int { return max(low, min(n, high)) }
+
+func either[T any](condition bool, yes, no T) T {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -88,6 +88,8 @@ func (b *bench) run(million bool) {
 	b.slower("first screen, against 1,000 sessions", firstSmall, first, 2)
 	b.slower("saving a label, against 1,000 sessions", labelSmall, label, 2)
 
+	b.report("longest label, two screens and an import, s", b.sharing(file).Seconds(), "at most", 1, "")
+
 	if million {
 		large := b.generate(1_000_000)
 		u = b.medians(b.importing(file), b.importing(large))

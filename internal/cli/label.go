@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/report"
 	"candor/internal/review"
 	"candor/sessions"
 )
@@ -25,7 +26,10 @@ then only if the store has no record of your seeing the other labels.`,
   candor label plain.one-line.birch.01 deny --question form --settle --note 'agreed'
   candor label plain.one-line.birch.01 --question form --undo`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			return cobra.ExactArgs(map[bool]int{true: 1, false: 2}[undo])(cmd, args)
+			if undo {
+				return cobra.ExactArgs(1)(cmd, args)
+			}
+			return cobra.ExactArgs(2)(cmd, args)
 		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			s, err := a.scope(sel)
@@ -64,8 +68,11 @@ then only if the store has no record of your seeing the other labels.`,
 			if blind && !e.Blind {
 				a.say("You have seen other labels on this item, so this one is not blind.")
 			}
-			return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, map[bool]string{true: "settled", false: "labelled"}[m.Settle],
-				item, e.Value, map[bool]string{true: "blind", false: "not blind"}[e.Blind]))
+			did := "labelled"
+			if m.Settle {
+				did = "settled"
+			}
+			return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, did, item, e.Value, report.Blindness(&e)))
 		},
 	}
 	sel.flags(a, cmd, "rubric")

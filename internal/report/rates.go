@@ -175,9 +175,11 @@ func rateNotes(t *tally.RateTable) (notes []string) {
 		notes = append(notes, "These rows were labelled by different judges, so a difference between them may be the judges'.")
 	}
 	if clustered {
-		cluster := "sessions that share their " + t.Cluster
-		if t.Cluster == "" {
-			cluster = map[bool]string{true: "the answers of one session", false: "the epochs of one sample"}[t.PerAnswer]
+		cluster := "the epochs of one sample"
+		if t.Cluster != "" {
+			cluster = "sessions that share their " + t.Cluster
+		} else if t.PerAnswer {
+			cluster = "the answers of one session"
 		}
 		notes = append(notes, "Intervals treat "+cluster+" as a cluster.")
 	}

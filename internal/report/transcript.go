@@ -70,6 +70,14 @@ func Transcript(r *sessions.Record) []Section {
 	return Marked(r.Tags.Synthetic(), sections)
 }
 
+// Blindness says whether an entry is blind.
+func Blindness(e *sessions.Entry) string {
+	if e.Blind {
+		return "blind"
+	}
+	return "not blind"
+}
+
 // EntryLine says on one line what an entry did, without its note.
 func EntryLine(e *sessions.Entry) string {
 	did := map[sessions.Action]string{
@@ -78,7 +86,7 @@ func EntryLine(e *sessions.Entry) string {
 	}[e.Action]
 	details := []string{e.Rubric}
 	if e.Kind == sessions.Human {
-		details = append(details, map[bool]string{true: "blind", false: "not blind"}[e.Blind])
+		details = append(details, Blindness(e))
 	}
 	if !e.Time.IsZero() {
 		details = append(details, e.Time.Format(time.DateTime)+" UTC")

@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -138,7 +139,7 @@ func writeMarkdown(w io.Writer, sections []Section) {
 			blocks = append(blocks, "> **"+safetext.Markdown(s.Warning)+"**")
 		}
 		if s.Heading != "" {
-			blocks = append(blocks, map[bool]string{true: "## ", false: "### "}[s.Level == 2]+safetext.Markdown(s.Heading))
+			blocks = append(blocks, strings.Repeat("#", cmp.Or(s.Level, 3))+" "+safetext.Markdown(s.Heading))
 		}
 		for _, text := range s.Text {
 			blocks = append(blocks, safetext.Markdown(text))
@@ -164,8 +165,9 @@ func markdownTable(t *Table) string {
 	lines, kept := t.written(safetext.Markdown)
 	var rule []string
 	for i, column := range kept {
-		dashes := strings.Repeat("-", ansi.StringWidth(lines[0][i])-1)
-		rule = append(rule, dashes+map[bool]string{true: ":", false: "-"}[column.Right])
+		if rule = append(rule, strings.Repeat("-", ansi.StringWidth(lines[0][i]))); column.Right {
+			rule[i] = rule[i][1:] + ":"
+		}
 	}
 	var rows []string
 	for _, line := range append([][]string{lines[0], rule}, lines[1:]...) {
