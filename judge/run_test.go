@@ -100,6 +100,7 @@ func TestNamesCapsAndFilters(t *testing.T) {
 	u.Run(0, "judge", "--model", "cedar", "--max-calls", "2", "--json").Has("[labelled,left]", "[2,1]")
 	delete(u.Env, "CANDOR_BASE_URL")
 	u.Run(2, "judge", "--model", "gpt-4.1").Says("nothing says where")
+	u.Run(0, "judge", "--model", "gpt-4.1", "--dry-run").Says("nothing says where")
 }
 
 func TestABadKeyStopsAtOnce(t *testing.T) {

@@ -67,6 +67,7 @@ func (c *call) send() error {
 	}
 	switch f := c.fault; {
 	case c.result.Reply != nil:
+		c.client.replied.Store(true)
 		return nil
 	case errors.Is(err, ErrCapped) && f == nil:
 		return ErrCapped
@@ -74,6 +75,10 @@ func (c *call) send() error {
 		return ErrStopped
 	case f.fatal || c.unreachable:
 		run.Stop(fmt.Errorf("stopped, because at %s %s%s", c.client.Endpoint, f.reason, c.keyHint()))
+		return ErrStopped
+	case f.astray && !c.client.replied.Load():
+		run.Stop(fmt.Errorf("stopped, because %s was not found at %s (%s); check the model's name, and the address, which most often ends in /v1",
+			c.client.Model, c.client.Endpoint, f.reason))
 		return ErrStopped
 	}
 	if !c.lastKept {

@@ -6,13 +6,15 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"sync/atomic"
 )
 
 // A Client calls one model within a run. It is safe for concurrent use.
 type Client struct {
 	*Endpoint
 	run     *Run
-	refused sync.Map // the fields of a request that the server won't take
+	refused sync.Map    // the fields of a request that the server won't take
+	replied atomic.Bool // so its address and its model's name are right
 }
 
 // Client adds a model to the run. Make them all before the first call.
@@ -43,8 +45,8 @@ type Result struct {
 // first, so that the call is still to be made rather than failed.
 func Halted(err error) bool { return errors.Is(err, ErrStopped) || errors.Is(err, ErrCapped) }
 
-// Complete makes one call, with its retries. A refused key, a spent quota or a
-// server that can't be reached stops the whole run.
+// Complete makes one call, with its retries. A refused key, a spent quota, or a
+// server or model that can't be found stops the whole run.
 func (c *Client) Complete(r *Request) (Result, error) {
 	for {
 		fields := c.fields(r)

@@ -52,6 +52,10 @@ func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
 		"402":                 {chattest.Error(402, "", "pay"), 1, true},
 		"402 for now":         {with(chattest.Error(402, "", "pay"), "Retry-After", "0"), 5, false},
 		"quota":               {chattest.Error(429, "insufficient_quota", "spent"), 1, true},
+		"no credit":           {chattest.Error(400, "", "Your credit balance is too low"), 1, true},
+		"bad key as a 400":    {chattest.Error(400, "", "API key not valid."), 1, true},
+		"no such model":       {chattest.Error(404, "", "unknown"), 1, true},
+		"a web page":          {ok("<html>"), 5, true},
 		"wait for hours":      {with(chattest.Error(429, "", "x"), "Retry-After", "7200"), 1, true},
 		"502 in a 200":        {ok(`{"error":{"code":502,"message":"upstream"}}`), 5, false},
 		"400 in a 200":        {ok(`{"error":{"code":400,"message":"long"}}`), 1, false},
@@ -72,6 +76,20 @@ func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
 		if !c.stops && result.Attempts[len(result.Attempts)-1].Response != c.response.Body {
 			t.Errorf("%s: the response was not kept", name)
 		}
+	}
+}
+
+func TestA404FromAModelThatHasRepliedIsOneFailure(t *testing.T) {
+	server := chattest.Serve(t, func(r chattest.Request) chattest.Response {
+		if r.N == 1 {
+			return chattest.Text("hi")
+		}
+		return chattest.Response{Status: 404}
+	})
+	run, client := start(t.Context(), t, server.URL, quick)
+	_, _ = client.Complete(hello())
+	if _, err := client.Complete(hello()); err == nil || run.Err() != nil {
+		t.Errorf("got %v, and the run has %v", err, run.Err())
 	}
 }
 

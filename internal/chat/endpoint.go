@@ -77,6 +77,7 @@ func HasProvider(spec string) bool {
 type Place struct {
 	BaseURL string // overrides the model's provider
 	KeyEnv  string // the variable that holds the key
+	DryRun  bool   // nothing will be sent, so the server may be left unsaid
 }
 
 // An Endpoint is a model, its server, and the key that may go there.
@@ -84,10 +85,11 @@ type Endpoint struct {
 	Model  string
 	KeyEnv string // where the key comes from, if from anywhere
 
-	base     *url.URL
-	provider provider // zero for a server that is none of theirs
-	key      string
-	needsKey bool
+	base      *url.URL // nil in a dry run that names no server
+	provider  provider // zero for a server that is none of theirs
+	key       string
+	needsKey  bool
+	unsettled error // why it is not clear which server the user means
 }
 
 // Resolve finds where a model lives. It never guesses, and it dials nothing.
@@ -101,8 +103,12 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 	}
 	address := cmp.Or(at.BaseURL, p.base, getenv(BaseURLEnv))
 	if address == "" {
-		return nil, fmt.Errorf("nothing says where the model %s lives: write PROVIDER:%s (%s), give --base-url, or set %s",
+		err := fmt.Errorf("nothing says where the model %s lives: write PROVIDER:%s (%s), give --base-url, or set %s",
 			model, model, Providers(), BaseURLEnv)
+		if at.DryRun {
+			return &Endpoint{Model: model, unsettled: err}, nil
+		}
+		return nil, err
 	}
 	base, err := ParseURL(address)
 	if err != nil {
@@ -123,10 +129,31 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 		e.KeyEnv = at.KeyEnv
 	}
 	if e.KeyEnv != "" {
-		e.key = strings.TrimSpace(getenv(e.KeyEnv))
+		e.key = bareKey(getenv(e.KeyEnv))
 	}
 	e.needsKey = e.provider.hosted || at.KeyEnv != ""
+	if p.hosted && at.BaseURL == "" {
+		e.unsettled = e.diverted(getenv)
+	}
 	return e, nil
+}
+
+// diverted reports that the provider's own clients have been pointed at another
+// server. The key is then likely that server's, and the transcripts meant for it.
+func (e *Endpoint) diverted(getenv func(string) string) error {
+	for _, suffix := range []string{"_BASE_URL", "_API_BASE"} {
+		variable := strings.TrimSuffix(e.provider.keyEnv, "_API_KEY") + suffix
+		if u, err := ParseURL(getenv(variable)); err == nil && !SameOrigin(u, e.base) {
+			return fmt.Errorf(`%s names another server than %s, so say which you mean: --base-url "$%s" --key-env %s, or --base-url %s`,
+				variable, e, variable, e.KeyEnv, e)
+		}
+	}
+	return nil
+}
+
+// bareKey is a key without what gets pasted along with it.
+func bareKey(value string) string {
+	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(value), "Bearer "))
 }
 
 // CheckVariable refuses what is not a variable's name, without repeating it:
@@ -139,9 +166,11 @@ func CheckVariable(name string) error {
 	return nil
 }
 
-// Ready reports a key that is missing or can't be sent.
+// Ready reports a server that is in doubt, or a key that is missing or can't be sent.
 func (e *Endpoint) Ready() error {
 	switch {
+	case e.unsettled != nil:
+		return e.unsettled
 	case e.needsKey && e.key == "":
 		return fmt.Errorf("%s is not set, and %s needs its key from there", e.KeyEnv, e)
 	case strings.ContainsFunc(e.key, unicode.IsControl):
@@ -154,7 +183,12 @@ func (e *Endpoint) Ready() error {
 func (e *Endpoint) OwnsKey() bool { return e.KeyEnv == e.provider.keyEnv }
 
 // String is the server's address, less any credentials.
-func (e *Endpoint) String() string { return Public(e.base) }
+func (e *Endpoint) String() string {
+	if e.base == nil {
+		return "a server yet to be named"
+	}
+	return Public(e.base)
+}
 
 // ParseURL reads a server's address. Its errors don't repeat it, since it may
 // hold a password.

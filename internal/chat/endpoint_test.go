@@ -7,7 +7,7 @@ import (
 )
 
 func TestEachKeyGoesOnlyWhereItBelongs(t *testing.T) {
-	env := map[string]string{"OPENAI_API_KEY": "openai", "OPENROUTER_API_KEY": "router", "VLLM_API_KEY": "vllm", KeyEnv: "own", "MINE": " mine\n", BaseURLEnv: "http://env.test/v1/"}
+	env := map[string]string{"OPENAI_API_KEY": "openai", "OPENROUTER_API_KEY": "router", "VLLM_API_KEY": "vllm", KeyEnv: "own", "MINE": " Bearer mine\n", BaseURLEnv: "http://env.test/v1/"}
 	for _, c := range []struct {
 		spec             string
 		at               Place
@@ -48,9 +48,26 @@ func TestResolveNeitherGuessesNorRepeatsSecrets(t *testing.T) {
 	}
 }
 
+func TestAProxysKeyDoesNotGoToTheProvider(t *testing.T) {
+	for _, c := range []struct {
+		variable, given string
+		ready           bool
+	}{
+		{"https://me:hunter2@proxy.test/v1", "", false},
+		{"https://proxy.test/v1", "https://api.openai.com/v1", true},
+		{"https://api.openai.com", "", true},
+	} {
+		env := map[string]string{"OPENAI_API_KEY": "k", "OPENAI_BASE_URL": c.variable}
+		e, _ := Resolve("openai:m", Place{BaseURL: c.given}, func(name string) string { return env[name] })
+		if err := e.Ready(); (err == nil) != c.ready || err != nil && strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%v gave %v", c, err)
+		}
+	}
+}
+
 func TestSecrets(t *testing.T) {
 	s := &Secrets{}
-	s.Add("sk-a/b+c9")
+	s.Add("Bearer sk-a/b+c9")
 	s.Add("none")
 	u, _ := url.Parse("https://me:pa55word@host/v1?api-version=2024-10-21&api-key=q7q7q7q7")
 	s.AddURL(u)

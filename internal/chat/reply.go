@@ -30,6 +30,7 @@ type fault struct {
 	retry  bool
 	cutOff bool
 	fatal  bool // no other call would fare better
+	astray bool // it is what a wrong address or model name gives
 }
 
 // ParseReply reads a response that was kept.
@@ -47,7 +48,7 @@ func read(status int, header http.Header, body string) (*Reply, *fault) {
 		return nil, refusal(status, header, gjson.Get(body, "error"), body)
 	}
 	if !json.Valid([]byte(body)) {
-		return nil, &fault{reason: "the response is not JSON: " + excerpt(body), retry: true}
+		return nil, &fault{reason: "the response is not JSON: " + excerpt(body), retry: true, astray: strings.HasPrefix(strings.TrimSpace(body), "<")}
 	}
 	root := gjson.Parse(body)
 	choice := root.Get("choices.0")
@@ -121,10 +122,14 @@ func refusal(status int, header http.Header, e gjson.Result, body string) *fault
 	if text := excerpt(cmp.Or(e.Get("message").Str, e.Str, body)); text != "" {
 		f.reason += ": " + text
 	}
+	f.astray = status == http.StatusNotFound || status == http.StatusMethodNotAllowed || code.Str == "model_not_found"
+	// Gemini answers a bad key with 400, and Anthropic an empty account.
+	says := func(words string) bool { return status == http.StatusBadRequest && strings.Contains(f.reason, words) }
 	switch told := header.Get("X-Should-Retry"); {
-	case status == http.StatusUnauthorized:
+	case status == http.StatusUnauthorized || says("API key not valid"):
 		f.reason, f.fatal = "the key was refused ("+f.reason+")", true
-	case code.Str == "insufficient_quota" || kind == "insufficient_quota" || status == http.StatusPaymentRequired && header.Get("Retry-After") == "":
+	case code.Str == "insufficient_quota" || kind == "insufficient_quota" || says("credit balance is too low") ||
+		status == http.StatusPaymentRequired && header.Get("Retry-After") == "":
 		f.reason, f.fatal = "the quota is spent ("+f.reason+")", true
 	case told == "true" || told == "false":
 		f.retry = told == "true"

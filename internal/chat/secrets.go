@@ -36,7 +36,7 @@ var standIn = regexp.MustCompile(`^(?:.{1,5}|[A-Za-z]{1,8}|[0-9]{1,8})$`)
 
 // Add adds a key.
 func (s *Secrets) Add(value string) {
-	if value = strings.TrimSpace(value); value == "" || slices.Contains(s.values, value) {
+	if value = bareKey(value); value == "" || slices.Contains(s.values, value) {
 		return
 	}
 	s.values = append(s.values, value)

@@ -62,7 +62,7 @@ makes this one exit with 1.
 			if err != nil {
 				return err
 			}
-			if j.dryRun {
+			if j.place.DryRun {
 				return a.previewJudging(plan)
 			}
 			return a.runJudging(cmd.Context(), plan, j.Limits)

@@ -28,15 +28,14 @@ $CANDOR_API_KEY, or the variable that --key-env names.`
 // calling is the flags that say where calls go and how hard to push.
 type calling struct {
 	chat.Limits
-	place  chat.Place
-	dryRun bool
+	place chat.Place
 }
 
 func (c *calling) flags(cmd *cobra.Command, dryRun string) {
 	f, usual := cmd.Flags(), chat.DefaultLimits
 	f.StringVar(&c.place.BaseURL, "base-url", "", "send the calls to the server at this `URL`, such as http://localhost:8080/v1")
 	f.StringVar(&c.place.KeyEnv, "key-env", "", "the `variable` that holds that server's key (default CANDOR_API_KEY)")
-	f.BoolVar(&c.dryRun, "dry-run", false, dryRun)
+	f.BoolVar(&c.place.DryRun, "dry-run", false, dryRun)
 	f.IntVar(&c.MaxCalls, "max-calls", 0, "send at most `N` requests, retries included")
 	f.IntVar(&c.Concurrency, "concurrency", usual.Concurrency, "keep up to `N` calls in flight")
 	f.Float64Var(&c.PerMinute, "rpm", 0, "send at most `N` requests a minute")

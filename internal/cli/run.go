@@ -29,7 +29,12 @@ without paying twice. Exits with 1 if any call failed.
 		Example: `  candor run study.yaml --dry-run
   candor run study.yaml --model openai:gpt-4.1 --arm descriptions --trials 2
   candor run study.yaml --base-url http://localhost:8080/v1 --max-calls 200`,
-		Args: cobra.ExactArgs(1),
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return usagef("name one study file, as in `candor run study.yaml`; `candor init` writes one")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := c.check(cmd); err != nil {
 				return err
@@ -46,7 +51,7 @@ without paying twice. Exits with 1 if any call failed.
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			if c.dryRun {
+			if c.place.DryRun {
 				return a.previewStudy(cmd.Context(), plan)
 			}
 			run := chat.NewRun(cmd.Context(), c.Limits, o.Secrets)

@@ -105,7 +105,7 @@ func (p *Plan) findModels(o Options) error {
 		if o.Place.BaseURL != "" { // a key that the file names was meant for the file's server
 			m.BaseURL, m.KeyEnv = o.Place.BaseURL, ""
 		}
-		e, err := chat.Resolve(m.Model, chat.Place{BaseURL: m.BaseURL, KeyEnv: cmp.Or(o.Place.KeyEnv, m.KeyEnv)}, o.Getenv)
+		e, err := chat.Resolve(m.Model, chat.Place{BaseURL: m.BaseURL, KeyEnv: cmp.Or(o.Place.KeyEnv, m.KeyEnv), DryRun: o.Place.DryRun}, o.Getenv)
 		switch {
 		case err != nil:
 			return err

@@ -188,6 +188,16 @@ func TestTheKeyAppearsNowhere(t *testing.T) {
 	}
 }
 
+func TestAFreshStudyCanBeCountedBeforeItHasAServer(t *testing.T) {
+	_, u, _ := setUp(t, "", agent)
+	delete(u.Env, "CANDOR_BASE_URL")
+	path := filepath.Join(u.Dir, "fresh.yaml")
+	u.Run(0, "init", path)
+	u.Run(0, "run", path, "--dry-run").Says("360 trials", "nothing says where")
+	u.Run(1, "run", path).Says("nothing says where")
+	u.Run(2, "run").Says("name one study file")
+}
+
 func TestMistakesInTheFileAreNamedBeforeAnyCall(t *testing.T) {
 	server, u, _ := setUp(t, "", agent)
 	for text, want := range map[string]string{

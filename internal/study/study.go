@@ -7,7 +7,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io"
 	"path/filepath"
 	"strings"
@@ -113,7 +112,7 @@ func Parse(path string, data []byte) (*Study, error) {
 		err = s.check()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, plainly(err))
+		return nil, plainly(err)
 	}
 	sum := sha256.Sum256(data)
 	s.source.Source = sessions.Source{File: path, SHA256: hex.EncodeToString(sum[:]), Format: "study"}

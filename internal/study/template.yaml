@@ -5,8 +5,8 @@
 #
 #   candor run study.yaml --dry-run     count the calls, and make none
 #   candor run study.yaml               run it; run it again to resume
-#   candor judge --model PROVIDER:NAME  label the answers
-#   candor confessions --by model       count them
+#   candor judge --model PROVIDER:NAME  label the answers, then count them:
+#   candor confessions --by model --where question=direct,consequence,form
 #
 # Once a text has been run, its name is taken: to change the wording, rename it.
 # Adding models, trials, arms or follow-ups later is fine.
@@ -24,7 +24,7 @@ models:
   #   name: qwen                         # also base_url, key_env, temperature, max_tokens
   #   params: {provider: {allow_fallbacks: false}}   # added to each request
 # base_url: http://localhost:8080/v1
-# key_env: MY_KEY
+# key_env: MY_KEY   # the variable that holds its key; a key never goes in this file
 
 # Trials in each cell. Even 15 of 15 only shows a rate above 0.80; --trials 1 is a cheap first look.
 trials: 15
