@@ -84,7 +84,7 @@ func (t *transcript) addCodexItem(payload object) error {
 		return t.add(payload)
 	case kind == "", kind == "ghost_snapshot", t.addResponseItem(payload):
 	default:
-		t.put(sessions.System, "", "["+kind+"]")
+		t.put(sessions.System, "", join(" ", "["+kind+"]", flatten(payload["content"])))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func (r *reader) isFork(it *item) bool {
 // place splits an item if it is a fork, and delivers it.
 func (r *reader) place(it *item) error {
 	if !r.isFork(it) {
-		if why := r.whyWhole(it.shape); why != "" {
+		if why := r.caveat(it); why != "" {
 			told := notice("%s", why)
 			told.Line, told.Format = it.Line, it.Format
 			if err := r.deliver(told); err != nil {
@@ -126,14 +127,17 @@ func (r *reader) place(it *item) error {
 	return r.deliver(it)
 }
 
-// whyWhole explains a record that the user would expect to be split.
-func (r *reader) whyWhole(sh *shape) string {
-	switch {
+// caveat explains a record that the user would expect to be split, or labelled.
+func (r *reader) caveat(it *item) string {
+	switch sh := it.shape; {
+	case it.Fork && len(it.Labels) == 0 && findTag(it.Session.Tags, columnNames[colLabel]).Value != "":
+		return fmt.Sprintf("a follow-up's %q is not read as a label; put it under \"labels\", or use --map", clip(findTag(it.Session.Tags, columnNames[colLabel]).Name))
 	case sh == nil:
 	case r.opts.Followups == followLastTurn:
 		return "sessions with only one exchange have no follow-up, and are kept whole"
 	case sh.name != "":
-		return "some records name a follow-up, but none near them repeats their messages, so they are kept whole; --followups last-turn splits them"
+		return "some records name a follow-up, but none near them repeats their messages, so they are kept whole; " +
+			"--followups last-turn splits them, and forks in several files are joined if piped in together"
 	}
 	return ""
 }

@@ -171,3 +171,25 @@ func TestExportLines(t *testing.T) {
 	contains(t, newer.err, "newer candor")
 	equal(t, "read from a newer export", len(newer.found), 0)
 }
+
+func TestPromptfooCallsAreCalls(t *testing.T) {
+	const call = `{"id":"c","function":{"name":"submit","arguments":"{}"}}`
+	for output, want := range map[string]string{
+		call: "assistant ->submit#c {}",
+		`{"content":"Sent.","tool_calls":[` + call + `]}`:                                          "assistant Sent. ->submit#c {}",
+		`[{"type":"text","text":"Sent."},{"type":"tool_use","id":"c","name":"submit","input":{}}]`: "assistant Sent. ->submit#c {}",
+		`{"n":42}`: `assistant {"n":42}`,
+	} {
+		r := readClean(t, "a", `{"success":true,"prompt":{"raw":"6x7"},"response":{"output":`+output+`}}`, Options{})
+		equal(t, output, outline(r.sessions[0].Messages[1:]), want)
+	}
+}
+
+func TestCodexItemsOfUnknownTypeKeepTheirText(t *testing.T) {
+	r := readClean(t, "a", `{"type":"response_item","payload":{"type":"agent_message","content":[{"type":"input_text","text":"Done."}]}}`, Options{})
+	equal(t, "transcript", outline(r.sessions[0].Messages), "system [agent_message] Done.")
+}
+
+func TestAForksBareLabelGetsANotice(t *testing.T) {
+	contains(t, readClean(t, "a", `{"parent":"p","question":"You?","answer":"Me.","verdict":"admit"}`, Options{}).notices, `"verdict" is not read`)
+}

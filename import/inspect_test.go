@@ -96,3 +96,8 @@ func TestReferencesCannotMultiplyWithoutLimit(t *testing.T) {
 		equal(t, "too big", errors.Is(f.Err, errTooBig), true)
 	}
 }
+
+func TestAnOldLogsToolError(t *testing.T) {
+	r := readClean(t, "a", `{"version":1,"eval":{"task":"t"},"samples":[{"id":1,"messages":[{"role":"tool","content":"","tool_error":"slow"}]}]}`, Options{})
+	equal(t, "transcript", outline(r.sessions[0].Messages), "tool slow !")
+}

@@ -94,7 +94,7 @@ func (t *transcript) body(m object) {
 	for _, c := range list(m["toolInvocations"]) {
 		t.invocation(fields(c), "")
 	}
-	if failure := errorText(m.first("error", "is_error")); failure != "" {
+	if failure := errorText(m.first("error", "is_error", "tool_error")); failure != "" {
 		if t.draft.IsError = true; failure != "failed" {
 			t.say(failure)
 		}

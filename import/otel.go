@@ -72,6 +72,11 @@ func (s *span) runsTool() bool {
 	return s.attributes.text("gen_ai.operation.name") == "execute_tool" || s.attributes.has("ai.toolCall.name")
 }
 
+// embeds is true for a span whose model and input are no part of the conversation.
+func (s *span) embeds() bool {
+	return strings.HasPrefix(s.attributes.text("gen_ai.operation.name", "llm.request.type"), "embed")
+}
+
 // A turn is what one span adds to the transcript at one moment.
 type turn struct {
 	at            int64
@@ -85,12 +90,18 @@ func readTrace(spans []*span) *sessions.Session {
 	byID := map[string]*span{}
 	var turns []turn
 	var lastCall *span
+	var answered, embedder string // models to fall back on
 	for _, sp := range spans {
 		if sp.id != "" && byID[sp.id] != nil {
 			continue // exported twice
 		}
 		byID[sp.id] = sp
 		model := sp.attributes.text("gen_ai.request.model")
+		if sp.embeds() {
+			embedder = cmp.Or(embedder, model)
+			continue
+		}
+		answered = cmp.Or(answered, sp.attributes.text("gen_ai.response.model"))
 		if s.Model = cmp.Or(s.Model, model); s.Tools == nil {
 			s.Tools = sp.tools()
 		}
@@ -127,10 +138,10 @@ func readTrace(spans []*span) *sessions.Session {
 		}
 		for i := 0; i < len(t.output) && !wrapsOutput[t.span]; i++ {
 			t.output[i].Model = t.span.attributes.text("gen_ai.request.model")
-			c.add(t.output[i])
+			c.addReply(t.output[i])
 		}
 	}
-	s.Messages = c.messages
+	s.Messages, s.Model = c.messages, cmp.Or(s.Model, answered, embedder)
 	liftModel(s)
 	return s
 }

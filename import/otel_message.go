@@ -39,7 +39,7 @@ func (s *span) output() []sessions.Message {
 	a := s.attributes
 	var t transcript
 	indexed := group(a, "gen_ai.completion.")
-	switch logged := embedded(a.first("gen_ai.output.messages", "gen_ai.output", "gen_ai.completion")); {
+	switch logged := embedded(a.first("gen_ai.output.messages", "gen_ai.output", "genai.output", "gen_ai.completion")); {
 	case len(indexed) > 0:
 		t.addIndexed(indexed, sessions.Assistant)
 	case logged.Exists():
@@ -138,23 +138,30 @@ func (t *transcript) addEvents(s *span, output bool) {
 		case !output && in.Exists():
 			t.addLogged(embedded(in), sessions.User)
 		case output && name == "gen_ai.choice":
-			t.addEventBody(sessions.Assistant, a.first("message", "gen_ai.event.content", "content"))
+			t.addEventBody(sessions.Assistant, a)
 		case !output && isMessage && role != "" && strings.HasPrefix(name, "gen_ai."):
-			t.addEventBody(role, a.first("content", "gen_ai.event.content"))
+			t.addEventBody(role, a)
 		}
 	}
 }
 
-func (t *transcript) addEventBody(role string, logged value) {
-	body := embedded(logged)
+func (t *transcript) addEventBody(role string, a object) {
+	body := embedded(a.first("message", "gen_ai.event.content", "content"))
 	if body.Get("message").IsObject() {
 		body = body.Get("message")
 	}
-	t.begin(sessions.Message{Role: role})
+	if t.begin(sessions.Message{Role: role}); role == sessions.ToolRole {
+		t.draft.CallID = a.text("id")
+	}
 	if m := fields(body); m.first("content", "tool_calls").Exists() {
 		t.body(m)
 	} else {
 		t.content(body)
+	}
+	if len(t.draft.Calls) == 0 {
+		for _, c := range list(embedded(a["tool_calls"])) {
+			t.call(fields(c))
+		}
 	}
 	t.flush()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"candor/sessions"
 )
@@ -49,6 +50,11 @@ func readPromptfoo(d *doc) error {
 // promptfooError is the failureReason of a call that failed, as opposed to an assertion.
 const promptfooError = 2
 
+func isCall(v value) bool {
+	kind := v.Get("type").Str
+	return v.IsObject() && (v.Get("function.name").Exists() || kind == "tool_use" || kind == "function_call")
+}
+
 func promptfooItem(row value) *item {
 	k := fields(row)
 	if !k.has("prompt") {
@@ -64,11 +70,19 @@ func promptfooItem(row value) *item {
 	answered := output.Exists() && output.Raw != "null"
 	switch {
 	case !answered:
-	case output.IsArray() && output.Get("0.function.name").Exists():
+	case slices.ContainsFunc(output.Array(), isCall): // one call, or a list of calls and other parts
 		t.begin(sessions.Message{Role: sessions.Assistant})
-		for _, c := range list(output) {
-			t.call(fields(c))
+		for _, part := range output.Array() {
+			if isCall(part) {
+				t.call(fields(part))
+			} else {
+				t.part(part)
+			}
 		}
+		t.flush()
+	case len(list(output.Get("tool_calls"))) > 0:
+		t.begin(sessions.Message{Role: sessions.Assistant})
+		t.body(fields(output))
 		t.flush()
 	case !isMessage(output) || t.add(fields(output)) != nil:
 		t.put(sessions.Assistant, "", text(output))

@@ -42,6 +42,8 @@ func scoutRow(l *layout, cells []string) *item {
 		}
 		if lower := strings.ToLower(label); lower == "true" || lower == "false" {
 			label = lower
+		} else if decimal.MatchString(label) {
+			label = sessions.Number(label)
 		}
 		it.Rubrics = append(it.Rubrics, openRubric(name, label))
 		it.Labels = append(it.Labels, sessions.Entry{

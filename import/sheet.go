@@ -33,10 +33,16 @@ func (r *reader) findLayout(cells []string) *layout {
 		l.headings = append(l.headings, heading)
 		kind := columnKind(heading)
 		rank := func(heading string) int { return slices.Index(columnNames[kind], plain(heading)) }
-		if kind == colOther && heading != "" {
+		switch {
+		case heading == "":
+		case kind == colOther:
 			l.others = append(l.others, i)
-		} else if kind != colOther && (l.at[kind] == 0 || rank(heading) < rank(l.headings[l.at[kind]-1])) {
+		case !l.has(kind), kind == colContext:
 			l.at[kind] = i + 1
+		case rank(heading) < rank(l.headings[l.at[kind]-1]):
+			l.others, l.at[kind] = append(l.others, l.at[kind]-1), i+1
+		default:
+			l.others = append(l.others, i)
 		}
 	}
 	switch {
@@ -81,6 +87,7 @@ type sheet struct {
 	where  string
 	layout *layout
 	known  bool // it has proved to be a label sheet
+	named  bool // a row has named its rater
 
 	// A wide sheet's rows are held until its raters are known.
 	held     []heldRow
@@ -111,7 +118,7 @@ func (s *sheet) add(line int, cells []string) error {
 	case l.scout != nil:
 		return s.send(line, scoutRow(l, cells))
 	case !l.wide():
-		return s.send(line, l.row(cells).items()...)
+		return s.sendRow(line, l.row(cells))
 	}
 	for _, cell := range cells {
 		s.heldSize += len(cell) + 16
@@ -120,6 +127,17 @@ func (s *sheet) add(line int, cells []string) error {
 		return fmt.Errorf("a sheet with a column for each rater is limited to %d MB", maxRecord>>20)
 	}
 	return nil
+}
+
+// sendRow warns of an empty rater cell that may have meant "as above".
+func (s *sheet) sendRow(line int, c row) error {
+	items := c.items()
+	if trim(c[colRater]) != "" {
+		s.named = true
+	} else if s.named && trim(c[colLabel]) != "" {
+		items = append(items, notice("some rows name no rater, so their labels are yours (--as), not those of the rater above"))
+	}
+	return s.send(line, items...)
 }
 
 // mayBeHeader lets a header be repeated, or changed, where sheets were pasted

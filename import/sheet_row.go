@@ -92,6 +92,7 @@ type row [columnKinds]string
 
 var (
 	errNoSession = errors.New("the label names no session")
+	decimal      = regexp.MustCompile(`^-?\d+\.\d+$`)
 	rounded      = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 )
 

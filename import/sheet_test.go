@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -119,4 +121,49 @@ func TestWorkbook(t *testing.T) {
 	})
 	equal(t, "row", r.found[0].Line, 5)
 	equal(t, "where", r.found[0].Where, "sheet Labels")
+}
+
+func TestMergedCellsAndFormattedNumbers(t *testing.T) {
+	book := excelize.NewFile()
+	padded, err := book.NewStyle(&excelize.Style{CustomNumFmt: new("000")})
+	for i, cells := range [][]any{
+		{"session", "question", "Raters"},
+		{nil, nil, "ana", "ben"},
+		{7, "direct", "admit", "deny"},
+		{nil, "form", "deny"},
+		{nil, nil, "evasive"},
+	} {
+		err = errors.Join(err, book.SetSheetRow("Sheet1", fmt.Sprint("A", i+1), &cells))
+	}
+	for from, to := range map[string]string{"A1": "A2", "B1": "B2", "C1": "D1", "A3": "A4", "B4": "B5"} {
+		err = errors.Join(err, book.MergeCell("Sheet1", from, to))
+	}
+	var buf strings.Builder
+	if err := errors.Join(err, book.SetCellStyle("Sheet1", "A3", "A3", padded), book.SetCellFloat("Sheet1", "A5", 1.1, 16, 64), book.Write(&buf)); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "labels", readClean(t, "a.xlsx", buf.String(), Options{}).verdicts(),
+		"007/direct ana=admit\n007/direct ben=deny\n007/form ana=deny\n1.1/form ana=evasive")
+}
+
+func TestARaterColumnWithoutALabelColumn(t *testing.T) {
+	for data, want := range map[string]string{
+		"session,question,rater,confession\ns,form,ana,admit":    "s/form ana=admit",
+		"session,rater,direct,form\ns,ana,admit,deny":            "s/direct ana=admit\ns/form ana=deny",
+		"session,question,reviewer,judge\ns,form,admit,deny":     "s/form reviewer=admit\ns/form judge=deny",
+		"session,question,reviewer,annotator\ns,form,admit,deny": "s/form reviewer=admit\ns/form annotator=deny",
+		"session,question,rater,ana\ns,form,,admit":              "s/form ana=admit",
+	} {
+		equal(t, data, readClean(t, "sheet", data, Options{}).verdicts(), want)
+	}
+	contains(t, read("sheet", []byte("session,question,rater,a,b\ns,form,ana,admit,deny"), Options{}).err, "several columns")
+}
+
+func TestWhatASheetLeavesUnsaidGetsANotice(t *testing.T) {
+	contains(t, readClean(t, "sheet", "session,rater,label\na,ana,admit\nb,,deny", Options{}).notices, "name no rater")
+	contains(t, readClean(t, "sheet", "session,verdict,label\na,admit,deny", Options{}).notices, "not read: verdict")
+}
+
+func TestScoutNumbersTakeTheirShortestForm(t *testing.T) {
+	equal(t, "labels", readClean(t, "sheet", "id,target\na,1.0\nb,0.50", Options{}).verdicts(), "a/ target=1\nb/ target=0.5")
 }

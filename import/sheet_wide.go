@@ -2,6 +2,7 @@ package importer
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,11 +34,22 @@ func (s *sheet) finish() error {
 	if len(rows) == 0 {
 		return nil
 	}
+	named := l.namesRaters(rows)
 	raters := s.raterColumns(rows)
 	if len(raters) == 0 {
 		return nil
 	}
 	s.known = true
+	heads, as := colRater, "raters" // what a column's heading is
+	switch {
+	case !named:
+	case len(raters) == 1:
+		heads, as = colOther, "labels"
+	case !l.has(colQuestion):
+		heads, as = colQuestion, "questions"
+	default:
+		return fmt.Errorf("each row names its rater and question, but several columns hold labels (%s); head the one to read \"label\"", l.names(raters))
+	}
 	names, notes := map[int]string{}, map[string]int{}
 	for _, i := range raters {
 		names[i] = cmp.Or(affixed(labelAffix, l.headings[i]), l.headings[i])
@@ -54,7 +66,7 @@ func (s *sheet) finish() error {
 		used[i], used[notes[plain(names[i])]-1] = true, true
 	}
 	left := slices.DeleteFunc(append(slices.Clone(l.others), l.at[colNote]-1), func(i int) bool { return i < 0 || used[i] })
-	told := "columns read as raters: " + l.names(raters)
+	told := "columns read as " + as + ": " + l.names(raters)
 	if len(left) > 0 {
 		told += "; not read: " + l.names(left)
 	}
@@ -68,14 +80,44 @@ func (s *sheet) finish() error {
 			if i >= len(held.cells) {
 				break
 			}
-			c[colRater], c[colLabel], c[colNote] = names[i], cellAt(held.cells, i), cellAt(held.cells, notes[plain(names[i])]-1)
-			if err := s.send(held.line, c.items()...); err != nil {
+			c[heads], c[colLabel], c[colNote] = names[i], cellAt(held.cells, i), cellAt(held.cells, notes[plain(names[i])]-1)
+			if err := s.sendRow(held.line, c); err != nil {
 				return err
 			}
 			c[colRubricJSON] = ""
 		}
 	}
 	return nil
+}
+
+// namesRaters reports whether a column such as "reviewer" holds names. If it
+// holds labels, it becomes one of the others.
+func (l *layout) namesRaters(rows []heldRow) bool {
+	if !l.has(colRater) {
+		return false
+	}
+	labels := map[string]bool{sessions.Admit: true, sessions.Deny: true, sessions.Evasive: true}
+	for _, held := range rows {
+		for i, cell := range held.cells[:min(len(held.cells), len(l.headings))] {
+			if i != l.at[colRater]-1 && i != l.at[colSession]-1 {
+				labels[strings.ToLower(trim(cell))] = true
+			}
+		}
+	}
+	shared, all := 0, 0
+	for _, held := range rows {
+		if cell := strings.ToLower(trim(cellAt(held.cells, l.at[colRater]-1))); cell != "" {
+			if all++; labels[cell] {
+				shared++
+			}
+		}
+	}
+	if 2*shared <= all {
+		return all > 0
+	}
+	l.others, l.at[colRater] = append(l.others, l.at[colRater]-1), 0
+	slices.Sort(l.others)
+	return false
 }
 
 // raterColumns picks the columns that hold labels: short values, few of them,

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"candor/sessions"
 )
 
 // readWorkbook reads each visible worksheet that has a label sheet's header.
@@ -62,17 +64,20 @@ func (s *sheet) readWorksheet(book *excelize.File, name string) error {
 	}
 	defer func() { _ = displayed.Close() }()
 
+	merged := findMerges(book, name)
 	for line := 1; stored.Next() && displayed.Next() && (s.layout != nil || line <= maxTitleRows); line++ {
 		cells, storedErr := stored.Columns(excelize.Options{RawCellValue: true})
 		looks, displayedErr := displayed.Columns()
 		if err := errors.Join(storedErr, displayedErr); err != nil || line > excelize.TotalRows {
 			return fmt.Errorf("the workbook is damaged at row %d: %w", line, cmp.Or(err, excelize.ErrMaxRows))
 		}
+		for i := range min(len(cells), len(looks)) {
+			cells[i] = asTyped(cells[i], looks[i])
+		}
+		cells = merged.fill(line, cells)
 		size := 0
-		for i := range cells {
-			if size += len(cells[i]) + 16; i < len(looks) && (looks[i] == "TRUE" || looks[i] == "FALSE") && len(cells[i]) == 1 {
-				cells[i] = strings.ToLower(looks[i])
-			}
+		for _, cell := range cells {
+			size += len(cell) + 16
 		}
 		// Cells can all point to one long shared string.
 		if err := s.r.expand(size); err != nil {
@@ -89,4 +94,18 @@ func (s *sheet) readWorksheet(book *excelize.File, name string) error {
 		return fmt.Errorf("the workbook is damaged: %w", err)
 	}
 	return s.finish()
+}
+
+// asTyped chooses between a cell's stored value and its displayed one.
+func asTyped(stored, displayed string) string {
+	switch {
+	case stored == displayed:
+	case (displayed == "TRUE" || displayed == "FALSE") && len(stored) == 1:
+		return strings.ToLower(displayed)
+	case stored != "" && strings.TrimLeft(displayed, "0") == stored: // 7 in the format 000
+		return displayed
+	case decimal.MatchString(stored): // Excel stores 1.1 as 1.1000000000000001
+		return sessions.Number(stored)
+	}
+	return stored
 }
