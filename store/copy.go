@@ -44,7 +44,7 @@ func (c *copier) run(ctx context.Context, path string) error {
 		_ = f.Close()
 	}
 	return create(path, func(to *Store) error {
-		for seq, done := uint64(1), false; !done; time.Sleep(rest) {
+		for seq, done := uint64(1), false; !done; {
 			var batch []*copied
 			var shared func(*Tx) error
 			err := c.from.transact(access{long: true}, func(tx *Tx) error {

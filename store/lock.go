@@ -12,12 +12,14 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// File locks have no queue, so long jobs take turns by hand: each lets go of
-// the file for a rest after every turn, and those who wait poll for that gap.
+// File locks have no queue, so we take turns by hand. Whoever finds the file
+// held says so, and a long job that sees this lets go of it.
 const (
-	turn = 200 * time.Millisecond
-	rest = 8 * time.Millisecond
 	poll = time.Millisecond
+	// A long job waits this long before it asks another to let go.
+	turn = 100 * time.Millisecond
+	// And it steps aside for at most this long, so that it can't be starved.
+	rest = 50 * time.Millisecond
 )
 
 type access struct {
@@ -42,26 +44,27 @@ func (s *Store) lock(a access) (*bolt.DB, *os.File, error) {
 		options.InitialMmapSize = int(size) + 64<<20
 	}
 
-	deadline := time.Now().Add(s.Timeout)
-	gaveWay := !a.long
-	for waited := false; ; waited = true {
+	start := time.Now()
+	for a.long && othersWait(s.path) && time.Since(start) < rest {
+		time.Sleep(poll)
+	}
+	done := func() {}
+	defer func() { done() }()
+	for {
 		db, err := bolt.Open(s.path, 0o600, options)
 		switch {
-		case errors.Is(err, bolterrors.ErrTimeout) && time.Now().After(deadline):
+		case errors.Is(err, bolterrors.ErrTimeout) && time.Since(start) > s.Timeout:
 			return nil, nil, fmt.Errorf("%s %w: another program has held it for %v", s.path, ErrBusy, s.Timeout)
 		case errors.Is(err, bolterrors.ErrTimeout):
+			if earlier := done; !a.long || time.Since(start) > turn {
+				done = announce(s.path)
+				earlier()
+			}
 			time.Sleep(poll)
 		case errors.As(err, new(*fs.PathError)):
 			return nil, nil, fmt.Errorf("cannot open %s for writing: %w", s.path, cause(err))
 		case err != nil:
 			return nil, nil, damaged("%v", err)
-		case waited && !gaveWay:
-			// Whoever else waited for this gap may have a label to save.
-			if err := db.Close(); err != nil {
-				return nil, nil, err
-			}
-			gaveWay = true
-			time.Sleep(rest / 2)
 		default:
 			db.AllocSize = max(pageSize, int(size/32)) // bbolt's own step is 16 MB
 			if h := readHeaders(file); h.sound < 2 && !s.salvage {

@@ -36,25 +36,25 @@ func (s *Store) Spans(n int) (spans []Span, err error) {
 func (span Span) last(tx *Tx) uint64 { return cmp.Or(span.Last, tx.head.Rows) }
 
 // inTurns calls step with the next sequence number until it has passed the span's
-// end. It lets go of the file between turns so that labels can be saved, which
+// end. It lets go of the file when others wait, so that labels can be saved. That
 // means that a session is seen whole but two may be seen at different moments.
 func (s *Store) inTurns(ctx context.Context, span Span, step func(tx *Tx, seq uint64) (next uint64, err error)) error {
-	for seq, done := span.After+1, false; ; time.Sleep(rest) {
-		// Turns end by the wall clock, so that all readers let go at once.
-		end := time.Now().Truncate(turn).Add(turn)
+	for seq, done := span.After+1, false; ; {
 		err := s.transact(access{long: true}, func(tx *Tx) (err error) {
-			for seq <= span.last(tx) {
+			for look := time.Now().Add(5 * poll); seq <= span.last(tx) && err == nil; err = ctx.Err() {
 				if seq, err = step(tx, seq); err != nil {
 					return err
 				}
-				if err = ctx.Err(); err != nil || s.waiting.Load() > 0 || time.Now().After(end) {
-					break
+				if now := time.Now(); now.After(look) {
+					if look = now.Add(2 * poll); othersWait(s.path) {
+						break
+					}
 				}
 			}
 			done = seq > span.last(tx)
 			return err
 		})
-		if errors.Is(err, ErrStop) {
+		if err = cmp.Or(err, ctx.Err()); errors.Is(err, ErrStop) {
 			return nil
 		}
 		if done || err != nil {

@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -41,13 +40,11 @@ type Store struct {
 	// Timeout is how long an operation waits for another process.
 	Timeout time.Duration
 
-	path     string
-	salvage  bool         // read on past damage to the file's header
-	waiting  atomic.Int32 // writers in this process, for whom scans step aside
-	writing  sync.Mutex   // guards what follows
-	index    idIndex
-	lastNew  int // the ids that the last write added, as a guess at the next
-	lastRest time.Time
+	path    string
+	salvage bool       // read on past damage to the file's header
+	writing sync.Mutex // guards what follows
+	index   idIndex
+	lastNew int // the ids that the last write added, as a guess at the next
 }
 
 func newStore(path string) *Store { return &Store{path: path, Timeout: 5 * time.Second} }
@@ -152,14 +149,8 @@ func (s *Store) Update(fn func(*Tx) error) error { return s.write(access{write: 
 func (s *Store) Batch(fn func(*Tx) error) error { return s.write(access{write: true, long: true}, fn) }
 
 func (s *Store) write(a access, fn func(*Tx) error) error {
-	s.waiting.Add(1)
-	defer s.waiting.Add(-1)
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if a.long && time.Since(s.lastRest) > 2*turn {
-		time.Sleep(rest)
-		s.lastRest = time.Now()
-	}
 	return s.transact(a, fn)
 }
 
