@@ -45,6 +45,10 @@ func readExportLine(d *doc) (err error) {
 		if err = json.Unmarshal(raw, &it.Seen); err == nil && it.Seen.Session == "" {
 			err = errors.New("the line names no session")
 		}
+	case "removed":
+		if it.Removed = d.keys.text("session"); it.Removed == "" {
+			err = errors.New("the line names no session")
+		}
 	default:
 		err = fmt.Errorf("an export has no lines of the kind %q", clip(kind))
 	}

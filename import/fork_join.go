@@ -96,7 +96,7 @@ func (r *reader) place(it *item) error {
 	if !r.isFork(it) {
 		if why := r.caveat(it); why != "" {
 			told := notice("%s", why)
-			told.Line, told.Format = it.Line, it.Format
+			told.Line, told.Format, told.from = it.Line, it.Format, it.from
 			if err := r.deliver(told); err != nil {
 				return err
 			}
@@ -119,7 +119,7 @@ func (r *reader) place(it *item) error {
 	if !j.told {
 		j.told = true
 		told := notice("%s", j.explain())
-		told.Line, told.Format = it.Line, it.Format
+		told.Line, told.Format, told.from = it.Line, it.Format, it.from
 		if err := r.deliver(told); err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (r *reader) caveat(it *item) string {
 		return "sessions with only one exchange have no follow-up, and are kept whole"
 	case sh.name != "":
 		return "some records name a follow-up, but none near them repeats their messages, so they are kept whole; " +
-			"--followups last-turn splits them, and forks in several files are joined if piped in together"
+			"--followups last-turn splits them"
 	}
 	return ""
 }
@@ -176,7 +176,7 @@ func (r *reader) trialOf(it *item, prefix uint64, name string) trial {
 		s.Tags = shared
 	}
 	if s.ID == "" {
-		s.ID = r.contentID(contentHash(s))
+		s.ID = cmp.Or(it.from, r).contentID(contentHash(s))
 	}
 	t := trial{s.ID, slices.Clone(s.Tags), name == ""}
 	j.trials[at.key] = append(j.trials[at.key], t)

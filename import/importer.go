@@ -57,6 +57,8 @@ type Found struct {
 
 	Draw *sessions.Draw
 	Seen *sessions.Seen
+	// Removed is the id of a session whose transcript was taken out.
+	Removed string
 }
 
 // Options change how a file is read.
@@ -64,6 +66,7 @@ type Options struct {
 	From      string           // a format's name, to override recognition
 	Map       *Map             // paths for a home-grown log
 	Followups string           // how to find forks: "auto" (or ""), "last-turn" or "none"
+	Series    *Series          // if set, it may emit some of the file's records later
 	Progress  func(done int64) // bytes of the file read so far; may be nil
 }
 

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/tidwall/gjson"
@@ -12,12 +13,13 @@ import (
 // what depends on the rest of the file, such as ids and forks, comes after.
 type item struct {
 	Found
-	content uint64 // the session's hash, if it has no id
-	joins   bool   // it may be a fork of, or the parent of, another record
-	shape   *shape // set if it could be split, or be what others were forked from
-	stray   bool   // no reader knew it; Err says so
-	silent  bool   // it shows what the file is, and holds nothing to pass on
-	doc     *doc   // set for a stray value, and for a part of a longer log
+	content uint64  // the session's hash, if it has no id
+	joins   bool    // it may be a fork of, or the parent of, another record
+	shape   *shape  // set if it could be split, or be what others were forked from
+	stray   bool    // no reader knew it; Err says so
+	silent  bool    // it shows what the file is, and holds nothing to pass on
+	from    *reader // set while a Series holds it
+	doc     *doc    // set for a stray value, and for a part of a longer log
 }
 
 func sessionItem(s *sessions.Session, raw []byte) *item {
@@ -88,7 +90,7 @@ func (r *reader) sendAs(format string, items ...*item) error {
 
 // deliver emits an item. Each notice is given once a file.
 func (r *reader) deliver(it *item) error {
-	if it.silent {
+	if r = cmp.Or(it.from, r); it.silent {
 		return nil
 	}
 	if it.Notice != "" {

@@ -72,7 +72,7 @@ func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (e
 		return refused
 	}
 	err = r.readFile()
-	if refused == nil {
+	if refused == nil && (err != nil || !opts.Series.hold(r)) {
 		// Records held back for their forks are sound even if the file then broke off.
 		_ = r.releaseForks(len(r.forks.window)) // its only error is refused
 	}

@@ -25,6 +25,7 @@ type Use struct {
 	Rater    string `json:"rater"`
 	Answers  int    `json:"answers"`
 	Sessions int    `json:"sessions"`
+	Alone    int    `json:"alone"` // how many of them have no transcript
 }
 
 // Count adds a row to the counts, or with n = -1 takes it out.
@@ -64,6 +65,9 @@ func (c *Catalog) Count(r *Row, n int) {
 			}
 		}
 		u := &c.Uses[at]
+		if !r.HasTranscript() {
+			u.Alone += n
+		}
 		if v.Question == "" {
 			u.Sessions += n
 		} else {
@@ -97,6 +101,16 @@ func (c *Catalog) Labelled() []string {
 	return slices.Compact(names)
 }
 
+// Labels counts the standing labels under a rubric.
+func (c *Catalog) Labels(rubric string) (n int) {
+	for _, u := range c.Uses {
+		if u.Rubric == rubric {
+			n += u.Answers + u.Sessions
+		}
+	}
+	return n
+}
+
 // Raters lists the raters of one kind who have labelled under a rubric.
 func (c *Catalog) Raters(rubric string, kind Kind) []Rater {
 	var raters []Rater
@@ -108,6 +122,20 @@ func (c *Catalog) Raters(rubric string, kind Kind) []Rater {
 	return raters
 }
 
+// Spelling returns a rater's name as the store has it, so that "Ana" and
+// "ana" don't become two raters.
+func (c *Catalog) Spelling(name string) string {
+	spelled := name
+	for _, u := range c.Uses {
+		if u.Rater == name {
+			return name
+		} else if strings.EqualFold(u.Rater, name) {
+			spelled = u.Rater
+		}
+	}
+	return spelled
+}
+
 // A Scheme is a rubric as it is used in one store.
 type Scheme struct {
 	Rubric
@@ -115,6 +143,8 @@ type Scheme struct {
 	WholeSessions bool
 	// OnAnswers is true if any follow-up answer has a label under it.
 	OnAnswers bool
+	// LabelsAlone is true if none of its labels has a transcript.
+	LabelsAlone bool
 }
 
 // AmbiguousRubricError is returned when no rubric is the obvious one.
@@ -145,13 +175,13 @@ func (c *Catalog) Scheme(name string) (*Scheme, error) {
 		}
 		return nil, fmt.Errorf("no rubric is named %q; there are: %s", name, strings.Join(names, ", "))
 	}
-	var answers, whole int
+	var answers, whole, alone int
 	for _, u := range c.Uses {
 		if u.Rubric == name {
-			answers, whole = answers+u.Answers, whole+u.Sessions
+			answers, whole, alone = answers+u.Answers, whole+u.Sessions, alone+u.Alone
 		}
 	}
-	return &Scheme{Rubric: *rubric, OnAnswers: answers > 0, WholeSessions: answers == 0 && (whole > 0 || len(c.Questions) == 0)}, nil
+	return &Scheme{Rubric: *rubric, OnAnswers: answers > 0, LabelsAlone: alone == answers+whole, WholeSessions: answers == 0 && (whole > 0 || len(c.Questions) == 0)}, nil
 }
 
 // SplitRater parts NAME@RUBRIC. An @ that no rubric follows is part of the
@@ -173,6 +203,7 @@ func (c *Catalog) Rater(spec, rubric, me string) (Rater, error) {
 	if name == string(Judge) || name == string(Human) {
 		return Rater{Kind: Kind(name), Rubric: rubric}, nil
 	}
+	name = c.Spelling(name)
 	known := []string{string(Judge), string(Human)}
 	elsewhere := ""
 	for _, u := range c.Uses {

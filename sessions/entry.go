@@ -92,4 +92,12 @@ type Seen struct {
 	Question string `json:"question"`
 	Rater    string `json:"rater"`
 	Judge    bool   `json:"judge"`
+	// Rubric is set if she only saw her label under it counted in a table.
+	Rubric string `json:"rubric,omitempty"`
+}
+
+// Tells reports whether the sight keeps a label by that rater, on that item
+// and under that rubric, from being blind.
+func (s Seen) Tells(rater, question, rubric string) bool {
+	return s.Rater == rater && s.Question == question && (s.Rubric == "" || s.Rubric == rubric)
 }

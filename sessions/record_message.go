@@ -39,7 +39,10 @@ func (r *Record) readMessage(d *scanner) error {
 			text, err = anyText(d)
 			m.addReasoning(text)
 		case "reasoning_details":
-			err = r.readContent(d, &m)
+			var details Message // a part of an unknown type is still no part of the reply
+			err = r.readContent(d, &details)
+			m.addReasoning(details.Reasoning)
+			m.addReasoning(details.Text)
 		case "tool_calls":
 			err = list(d, "tool_calls", func() error { return m.readCall(d) })
 		case "function_call":

@@ -40,6 +40,14 @@ func (r *Row) HasVote(kind Kind) bool {
 	return false
 }
 
+// Sample names the sample that the session is one epoch of, or is "".
+func (r *Row) Sample() string {
+	if r.Tags.Get(TagEpoch) == "" || r.Tags.Get(TagSample) == "" {
+		return ""
+	}
+	return r.Model + "\x00" + r.Tags.Get(TagRun) + "\x00" + r.Tags.Get(TagTask) + "\x00" + r.Tags.Get(TagSample)
+}
+
 // Describe sets the fields that come from the transcript.
 func (r *Row) Describe(s *Session) {
 	r.Model, r.Condition, r.Tags, r.Outcome = s.Model, s.Condition, s.Tags, s.Outcome()

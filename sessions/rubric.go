@@ -69,6 +69,25 @@ func (r *Rubric) Find(value string) (string, bool) {
 	return folded, folded != ""
 }
 
+// TakesNumbers reports whether the rubric is a scorer's that gives numbers. A
+// reviewer may then give one that the scorer never did.
+func (r *Rubric) TakesNumbers() bool {
+	return r.Open && !slices.ContainsFunc(r.Values, func(v Value) bool { return !isNumber(v.Name) })
+}
+
+func isNumber(s string) bool {
+	d := newScanner([]byte(s))
+	return d.skipNumber() == nil && d.at == len(s)
+}
+
+// Choose is Spell for a label that a reviewer gives, which may be a new number.
+func (r *Rubric) Choose(value string) (string, error) {
+	if r.TakesNumbers() && isNumber(value) {
+		return Number(value), nil
+	}
+	return r.Spell(value)
+}
+
 // Spell is Find, with an error that lists the values.
 func (r *Rubric) Spell(value string) (string, error) {
 	if name, ok := r.Find(value); ok {

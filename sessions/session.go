@@ -27,7 +27,7 @@ const (
 const (
 	// TagSynthetic marks generated data, on screen and in exports.
 	TagSynthetic = "synthetic"
-	// Sessions that share TagRun, TagTask and TagSample and have a TagEpoch
+	// Sessions of one model that share TagRun, TagTask and TagSample and have a TagEpoch
 	// are repeats of one sample, so rates treat them as one cluster.
 	TagRun    = "run"
 	TagTask   = "task"

@@ -174,7 +174,7 @@ func (e *encoder) part(l *Log, from lengths) {
 	}
 	e.int(len(l.Seen) - from.seen)
 	for _, s := range l.Seen[from.seen:] {
-		e.text(s.Question, s.Rater)
+		e.text(s.Question, s.Rater, s.Rubric)
 		e.bool(s.Judge)
 	}
 }
@@ -196,6 +196,6 @@ func (d *decoder) part(l *Log) {
 		})
 	}
 	for range d.int() {
-		l.Seen = append(l.Seen, sessions.Seen{Session: l.ID, Question: d.text(), Rater: d.text(), Judge: d.bool()})
+		l.Seen = append(l.Seen, sessions.Seen{Session: l.ID, Question: d.text(), Rater: d.text(), Rubric: d.text(), Judge: d.bool()})
 	}
 }

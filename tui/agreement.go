@@ -3,10 +3,12 @@ package tui
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"candor/internal/query"
 	"candor/internal/report"
+	"candor/internal/review"
 	"candor/internal/tally"
 	"candor/sessions"
 )
@@ -25,9 +27,13 @@ type agreement struct {
 func newAgreement(a *app) *agreement {
 	s := &agreement{tables: newTables(a, "Agreement")}
 	s.count = func(v *query.View) func(context.Context) (func(int) []line, error) {
-		o := tally.AgreeOptions{Where: s.where, By: s.by, Raters: s.raters, All: s.all, Members: true}
+		o := tally.AgreeOptions{Where: s.where, By: s.by, Raters: s.raters, All: s.all, WithHumans: true, Members: true}
+		desk, narrowed := a.desk, s.narrowed()
 		return func(ctx context.Context) (func(int) []line, error) {
 			t, err := tally.Agreement(ctx, v, o)
+			if err == nil {
+				err = seeTable(desk, v, t, narrowed)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -35,6 +41,24 @@ func newAgreement(a *app) *agreement {
 		}
 	}
 	return s
+}
+
+// seeTable records what a table is about to tell: how the user's labels stand
+// beside the others' and, in a row of one session, the labels themselves.
+func seeTable(desk *review.Desk, v *query.View, t *tally.AgreementTable, narrowed bool) error {
+	var counted, shown []review.Item
+	for _, r := range t.Rows {
+		for _, m := range r.Members {
+			switch item := (review.Item{Seq: m.Seq, Question: m.Questions[0]}); {
+			case m.Excluded != "":
+			case r.Sessions == 1 && narrowed:
+				shown = append(shown, item)
+			case slices.Contains(r.Who, v.Mine()) || slices.Contains(r.Who, v.Humans()):
+				counted = append(counted, item)
+			}
+		}
+	}
+	return errors.Join(desk.See(shown), desk.SeeCounted(counted, t.Rubric))
 }
 
 func (s *agreement) loading() bool { return s.tables.loading() || s.splits.running() }
@@ -60,7 +84,7 @@ func (s *agreement) lines(width int) (lines []line) {
 	})
 	if len(t.Rows) > 1 {
 		summary := report.AgreementSummary(&t)
-		lines = append(append(a.tableLines(summary.Table, width), a.notes(summary.Notes, width)...), nil)
+		lines = append(append(a.tableLines(summary.Table, width), a.noteLines(summary.Notes, width)...), nil)
 	}
 	s.rows, s.starts = t.Rows[:min(len(t.Rows), maxDetails)], nil
 	for _, r := range s.rows {
@@ -69,19 +93,32 @@ func (s *agreement) lines(width int) (lines []line) {
 		lines = append(lines, a.prose(sections[0].Heading, a.theme.accent, width)...)
 		figures := a.tableLines(sections[0].Table, width)[1:] // its header says nothing
 		if len(sections) > 1 {
-			matrix := a.tableLines(sections[1].Table, width)
+			matrix := a.matrixLines(sections[1].Table, width)
 			if left := figures[0].width() + 4; left+matrix[0].width() <= width {
 				figures = besideLines([][]line{figures, matrix}, []int{left, 0})
 			} else {
 				figures = slices.Concat(figures, []line{nil}, matrix)
 			}
 		}
-		lines = slices.Concat(lines, figures, a.notes(sections[len(sections)-1].Notes, width), []line{nil})
+		lines = slices.Concat(lines, figures, a.noteLines(sections[len(sections)-1].Notes, width), []line{nil})
 	}
 	return lines[:len(lines)-1]
 }
 
-func (a *app) notes(notes []string, width int) (lines []line) {
+// matrixLines puts precision and recall below the matrix if they don't fit beside it.
+func (a *app) matrixLines(t *report.Table, width int) []line {
+	if whole := a.tableLines(t, 1000); whole[0].width() <= width {
+		return whole
+	}
+	at := len(t.Columns) - 2
+	counts, scores := &report.Table{Columns: t.Columns[:at]}, &report.Table{Columns: append([]report.Column{{Name: "label"}}, t.Columns[at:]...)}
+	for _, row := range t.Rows {
+		counts.Rows, scores.Rows = append(counts.Rows, row[:at]), append(scores.Rows, append(row[:1:1], row[at:]...))
+	}
+	return append(a.tableLines(counts, width), a.tableLines(scores, width)...)
+}
+
+func (a *app) noteLines(notes []string, width int) (lines []line) {
 	for _, note := range notes {
 		lines = append(lines, a.prose(note, a.theme.faint, width)...)
 	}
@@ -92,7 +129,7 @@ func (s *agreement) keys() []binding {
 	keys := s.tables.keys()
 	return slices.Concat(keys[:1], []binding{
 		on("d", "step through the disagreements of the selected raters", s.openDisagreements).footer("disagreements").waiting(),
-		on("s", "settle the items on which humans differ", s.openSplits).footer("settle"),
+		on("s", "settle the items on which humans differ", s.openSplits).footer("settle").waiting(),
 		on("p", "pick the raters to compare", s.pickRaters).footer("raters"),
 		on("w", "write this table to a file", func() {
 			if s.layOut != nil {

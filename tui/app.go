@@ -54,7 +54,8 @@ type app struct {
 
 	reading reading
 	reveal  bool
-	values  map[string][]string // by field, for completion
+	notes   map[review.Item]string // written for items that have no label yet
+	values  map[string][]string    // by field, for completion
 
 	jobs     []*job
 	chore    job // an import, an export or a judging run
@@ -93,6 +94,7 @@ func (a *app) openStore() error {
 	for len(a.jobs) > 0 {
 		a.stop(a.jobs[0])
 	}
+	a.Me, a.notes = view.Me, map[review.Item]string{}
 	a.view, a.desk, a.held, a.values = view, &review.Desk{Store: st, Me: a.Me, Now: a.Now}, nil, nil
 	if !a.ready() {
 		a.stacks = make([][]screen, len(tabNames))
@@ -144,7 +146,7 @@ func (a *app) say(format string, args ...any) {
 
 func (a *app) complain(err error) { a.status, a.statusIsBad = err.Error(), true }
 
-func (a *app) bodyHeight() int { return max(1, a.height-3) }
+func (a *app) bodyHeight() int { return max(1, a.height-3-len(a.labelLines())) }
 
 // Init implements tea.Model.
 func (a *app) Init() tea.Cmd { return a.settle() }
@@ -208,7 +210,7 @@ func (a *app) press(k tea.KeyMsg) {
 		a.say("Pasted text is ignored here, so that it can't label anything.")
 	default:
 		b, ok := find(a.bindings(), name)
-		if ok && b.waits && a.front().loading() {
+		if (!ok || b.waits) && a.front().loading() { // an unknown key may be meant for what is coming
 			a.held = append(a.held, k)
 		} else if ok {
 			a.say("")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"candor/internal/report"
+	"candor/internal/review"
 	"candor/internal/safetext"
 	"candor/sessions"
 )
@@ -153,7 +154,7 @@ func (v *caseView) labelLines(i, width int) []string {
 		}
 		lines := safetext.Wrap(safetext.Line(prefix)+glimpse(text, most*width+1), width)
 		if len(lines) > most {
-			lines = append(lines[:most-1], clip(lines[most-1], width-16)+" … enter shows")
+			lines = append(lines[:most-1], clip(lines[most-1]+"…", width-14)+" (enter shows)")
 		}
 		return styled(v.app.theme.faint, lines)
 	}
@@ -173,7 +174,7 @@ func (v *caseView) labelLines(i, width int) []string {
 	for _, vote := range votes {
 		lines = append(lines, reason(vote.Rater+": ", v.c.Reason(vote), width)...)
 	}
-	return append(lines, reason("note to save: ", v.notes[question], width)...)
+	return append(lines, reason("note to save: ", v.app.notes[review.Item{Seq: v.c.Row.Seq, Question: question}], width)...)
 }
 
 // showItem opens the focused item in full, with its history as far as that may be seen.

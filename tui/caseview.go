@@ -20,8 +20,7 @@ type caseView struct {
 	// shown has the items whose other labels are on screen. The store knows of each.
 	shown      map[string]bool
 	hideJudges bool
-	compare    bool              // raters stand side by side, with room for their reasons
-	notes      map[string]string // written for an item that has no label yet
+	compare    bool // raters stand side by side, with room for their reasons
 }
 
 // openCase shows the session's items, or only those named.
@@ -30,7 +29,7 @@ func (a *app) openCase(seq uint64, only ...string) (*caseView, error) {
 	if err != nil {
 		return nil, err
 	}
-	v := &caseView{app: a, c: c, boxes: map[string]*document{}, notes: map[string]string{}}
+	v := &caseView{app: a, c: c, boxes: map[string]*document{}}
 	blocks := []block{{kind: aside, text: "The store has labels for this session, but no transcript."}}
 	if c.Session != nil {
 		blocks = transcript(c.Session)
@@ -119,16 +118,46 @@ func (v *caseView) scroll(by int) {
 }
 
 func (v *caseView) readingKeys() []binding {
-	return append(moving("the transcript, then the answer,", v.app.bodyHeight(), v.scroll), v.app.readingKeys(v.doc)...)
+	return append(moving("the transcript, then the answer,", v.app.bodyHeight(), v.scroll), v.app.readingKeys(v.doc, v.findNext)...)
+}
+
+// findNext searches the transcript or, if that has no match, the forks in turn.
+func (v *caseView) findNext(by int) bool {
+	if v.doc.findNext(by) {
+		return true
+	}
+	for n := range len(v.items) {
+		at := ((v.focus+(n+1)*by)%len(v.items) + len(v.items)) % len(v.items)
+		box := v.box(v.items[at].Name)
+		if box.resize(max(box.width, 20), max(box.height, 1)); box.findNext(by) {
+			v.focus = at
+			return true
+		}
+	}
+	return false
 }
 
 // labelKeys has a digit for each of the rubric's first nine values.
 func (a *app) labelKeys(label func(value string)) (keys []binding) {
 	values := a.view.Scheme.Values
 	for i, value := range values[:min(len(values), 9)] {
-		keys = append(keys, on(strconv.Itoa(i+1), "label it "+value.Name, func() { label(value.Name) }).footer(value.Name).waiting())
+		brief := value.Name
+		if brief != "" && brief[0] <= '9' { // or the key and the label would read as two numbers
+			brief = `"` + brief + `"`
+		}
+		keys = append(keys, on(strconv.Itoa(i+1), "label it "+value.Name, func() { label(value.Name) }).footer(brief).waiting())
 	}
-	if len(values) > 9 {
+	if a.view.Scheme.TakesNumbers() {
+		keys = append(keys, on("0", "type any other number as the label", func() {
+			a.ask(&prompt{label: "Label it", submit: func(text string) error {
+				value, err := a.view.Scheme.Choose(text)
+				if err == nil {
+					label(value)
+				}
+				return err
+			}}, "")
+		}).footer("another number").waiting())
+	} else if len(values) > 9 {
 		keys = append(keys, on("0", "choose from all the labels", func() { a.pickValue("Label it", label) }).footer("more").waiting())
 	}
 	return keys
@@ -153,15 +182,18 @@ func (v *caseView) label(m review.Mark) bool {
 		a.say("This follow-up failed, so there is no answer to label.")
 		return false
 	}
-	if m.Item, m.Rubric = v.item(), a.Rubric; m.Note == "" {
-		m.Note = v.notes[m.Question]
+	m.Item, m.Rubric = v.item(), a.Rubric
+	if note, written := a.notes[m.Item]; written {
+		m.Note = note
+	} else if mine := v.mine(m.Question); mine.Latest != "" && !m.Settle {
+		m.Note = v.c.Reason(mine) // a revised label keeps its note
 	}
 	e, err := a.desk.Label(v.c, m)
 	if err != nil {
 		a.notSaved(err)
 		return false
 	}
-	delete(v.notes, m.Question)
+	delete(a.notes, m.Item)
 	a.say("%s %s%s.", either(m.Settle, "Settled as", "Saved"), e.Value,
 		either(e.Blind, "", ", not blind: you had seen other labels on it"))
 	a.refresh()
@@ -185,7 +217,9 @@ func (v *caseView) undo() bool {
 		a.notSaved(err)
 		return false
 	}
-	if a.say("Undid %s.", undone.Value); undone.Blind && !v.c.Entries[len(v.c.Entries)-1].Blind {
+	if a.say("Undid %s.", undone.Value); undone.Action == sessions.Label && v.mine(undone.Question).Latest == undone.Value {
+		a.say("Undid your last change; u again takes the label back.")
+	} else if undone.Blind && !v.c.Entries[len(v.c.Entries)-1].Blind {
 		a.say("Undid %s. You had seen other labels since, so it still counts in the blind figure.", undone.Value)
 	}
 	a.refresh()
@@ -198,19 +232,20 @@ func (v *caseView) askNote(save func(review.Mark) bool) {
 		v.app.say("There is nothing here to put a note on.")
 		return
 	}
-	question := v.item().Question
-	mine := v.mine(question)
-	text := v.notes[question]
+	a, item := v.app, v.item()
+	mine := v.mine(item.Question)
+	text, label := a.notes[item], "Note for the label that you give next"
 	if mine.Latest != "" {
-		text = v.c.Reason(mine)
+		text, label = v.c.Reason(mine), "Note on your label "+glimpse(mine.Latest, 20)
 	}
-	v.app.ask(&prompt{label: "Note", submit: func(note string) error {
-		switch {
-		case mine.Latest == "":
-			v.notes[question] = note
-			v.app.say("The note will be saved with your label.")
-		case note != text && save(review.Mark{Value: mine.Latest, Note: note}):
-			v.app.say("Saved the note.")
+	a.ask(&prompt{label: label, submit: func(note string) error {
+		if note == text {
+			return nil
+		}
+		if a.notes[item] = note; mine.Latest == "" {
+			a.say("The note will be saved when you label this one.")
+		} else if save(review.Mark{Value: mine.Latest}) {
+			a.say("Saved the note.")
 		}
 		return nil
 	}}, text)

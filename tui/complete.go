@@ -16,9 +16,17 @@ func startingWith(words []string, start string) []string {
 	return slices.DeleteFunc(slices.Clone(words), func(w string) bool { return !strings.HasPrefix(strings.ToLower(w), strings.ToLower(start)) })
 }
 
+// fromHome expands ~/ as a shell would.
+func fromHome(path string) string {
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(path, "~/") {
+		return filepath.Join(home, path[2:])
+	}
+	return path
+}
+
 func completePath(text string) (string, []string) {
 	dir, start := filepath.Split(text)
-	entries, _ := os.ReadDir(filepath.Clean(dir)) // a folder that isn't there offers nothing
+	entries, _ := os.ReadDir(filepath.Clean(fromHome(dir))) // a folder that isn't there offers nothing
 	var names []string
 	for _, e := range entries {
 		if e.IsDir() {

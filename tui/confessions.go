@@ -78,7 +78,7 @@ func (s *confessions) lines(width int) []line {
 			lines = s.addGroup(lines, layout, rows, conditions, widths)
 		}
 	}
-	return append(append(lines, nil), a.notes(append(notes, layout.Notes()...), width)...)
+	return append(append(lines, nil), a.noteLines(append(notes, layout.Notes()...), width)...)
 }
 
 func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, rows []*tally.ConfessionRow, conditions []string, widths []int) []line {
@@ -110,11 +110,11 @@ func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, ro
 	return lines
 }
 
-// tells lists the items of a row that counts one session, as grouping by id
-// makes: its figure is that session's label.
+// tells lists the items of a row that counts one session, as grouping or
+// filtering by id makes: its figure is that session's label.
 func (s *confessions) tells(r *tally.ConfessionRow) (items []review.Item) {
 	for _, m := range r.Members {
-		if r.N == 1 && len(s.by) > 0 && m.Excluded == "" {
+		if r.N == 1 && s.narrowed() && s.rater != s.app.Me && m.Excluded == "" {
 			for _, question := range m.Questions {
 				items = append(items, review.Item{Seq: m.Seq, Question: question})
 			}

@@ -30,8 +30,11 @@ func indentJSON(text string) string {
 	if json.Indent(&buf, []byte(text), "", "  ") != nil {
 		return text
 	}
-	return buf.String()
+	return breakLines.Replace(buf.String())
 }
+
+// breakLines starts a new line after each \n in a string, so that code reads as code.
+var breakLines = strings.NewReplacer(`\\`, `\\`, `\n`, "\\n\n    ")
 
 // nesting is about how deep the brackets go. Indenting takes its square in space.
 func nesting(text string) (deepest int) {

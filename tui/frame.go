@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"candor/internal/safetext"
@@ -13,7 +14,7 @@ func (a *app) View() string {
 	if a.width < 40 || a.height < 10 {
 		return clip("candor needs at least 40×10", a.width)
 	}
-	bottom := append(a.statusLines(), a.footer())
+	bottom := slices.Concat(a.statusLines(), a.labelLines(), []string{a.footer()})
 	if a.prompt != nil {
 		bottom = a.prompt.draw(a)
 	}
@@ -34,21 +35,53 @@ func (a *app) tabBar() string {
 			tabs += " " + name + " "
 		}
 	}
-	labelled := 0
-	for _, u := range a.view.Catalog.Uses {
-		if u.Rater == a.Me && u.Kind == sessions.Human && u.Rubric == a.Rubric {
-			labelled = u.Answers + u.Sessions
-		}
+	if a.reveal {
+		tabs += " " + a.theme.bad.of("REVEAL")
 	}
 	if a.view.Catalog.Synthetic > 0 {
 		tabs += " " + a.theme.bad.of("SYNTHETIC")
 	}
 	room := a.width - widthOf(tabs) - 1
-	who := fmt.Sprintf("%s · %d labelled", glimpse(a.Me, 20), labelled)
+	who := fmt.Sprintf("%s · %d labelled", glimpse(a.Me, 20), a.labelled())
 	if rubric := safetext.Line(a.Rubric) + " · "; widthOf(rubric+who) <= room {
 		who = rubric + who
 	}
 	return spread(tabs, clip(who, room), a.width)
+}
+
+// labelled is how many items the user has labelled under the rubric.
+func (a *app) labelled() int {
+	for _, u := range a.view.Catalog.Uses {
+		if u.Rater == a.Me && u.Kind == sessions.Human && u.Rubric == a.Rubric {
+			return u.Answers + u.Sessions
+		}
+	}
+	return 0
+}
+
+func (a *app) hint(b binding) string {
+	return a.theme.accent.of(b.shortName()) + " " + glimpse(b.brief, a.width-12)
+}
+
+// labelLines gives the labels lines of their own where they would crowd the
+// footer. A label that is out of sight gets chosen less.
+func (a *app) labelLines() (lines []string) {
+	switch a.front().(type) {
+	case *reader, *queue:
+	default:
+		return nil
+	}
+	for _, b := range a.labelKeys(nil) {
+		if last := len(lines) - 1; last >= 0 && widthOf(lines[last]+a.hint(b))+2 <= a.width {
+			lines[last] += "  " + a.hint(b)
+		} else {
+			lines = append(lines, " "+a.hint(b))
+		}
+	}
+	if len(lines) == 1 && widthOf(lines[0]) <= a.width/2 {
+		return nil
+	}
+	return lines[:min(len(lines), a.height/6)]
 }
 
 func (a *app) statusLines() []string {
@@ -79,9 +112,10 @@ func (a *app) footer() string {
 		return " " + a.theme.accent.of("enter") + " go on"
 	}
 	var hints []string
+	labelsApart := len(a.labelLines()) > 0
 	for _, b := range a.bindings() {
-		if b.brief != "" {
-			hints = append(hints, a.theme.accent.of(b.shortName())+" "+safetext.Line(b.brief))
+		if isLabel := b.keys[0][0] <= '9' && b.keys[0][0] >= '0'; b.brief != "" && (!isLabel || !labelsApart) {
+			hints = append(hints, a.hint(b))
 		}
 	}
 	// The last hint, which is help wherever there is any, always has its place.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (a *app) rubricPicker(title string) *picker {
 	for _, used := range []bool{true, false} {
 		for _, r := range a.view.Catalog.Rubrics {
 			if names := r.Names(); slices.Contains(labelled, r.Name) == used {
-				p.add(r.Name, strings.Join(names[:min(len(names), 12)], ", "), func() {
+				p.add(r.Name, report.Count(a.view.Catalog.Labels(r.Name), "label")+": "+strings.Join(names[:min(len(names), 12)], ", "), func() {
 					if err := a.restart(func() { a.Rubric, a.Where = r.Name, a.whereFor(r.Name) }); err != nil {
 						a.complain(err)
 					}
@@ -132,7 +133,7 @@ func (a *app) startChore(name string, work func(ctx context.Context, r *run) (st
 			err = fmt.Errorf("%s %w", summary, err)
 		}
 		return func() {
-			if a.say("%s", summary); a.ready() {
+			if a.say("%s", summary); a.ready() && a.prompt == nil { // a prompt is about what is on screen
 				a.refresh()
 				a.front().enter()
 			}
@@ -152,7 +153,7 @@ func (a *app) askImport() {
 			var said []string
 			o.Say = func(message string) { said = append(said[:min(len(said), 2)], message) }
 			o.Progress = func(done, total int64) { r.progress.Store(new(fmt.Sprintf("%d%%", 100*done/max(1, total)))) }
-			result, err := ingest.Import(ctx, open, []string{path}, o)
+			result, err := ingest.Import(ctx, open, []string{fromHome(path)}, o)
 			return strings.Join(append([]string{result.String()}, said...), " "), err
 		})
 	}}, "")
@@ -160,7 +161,7 @@ func (a *app) askImport() {
 
 // askExport writes the report, the labels or everything, for the sessions that pass a filter.
 func (a *app) askExport(suggestion, where string) {
-	a.ask(&prompt{label: "Write .html, .md, .csv or .jsonl to", complete: completePath, submit: func(path string) error {
+	a.askFile("Write .html, .md, .csv or .jsonl to", suggestion, func(path string) error {
 		filter, err := a.view.Parse(where)
 		if err != nil {
 			return err
@@ -175,6 +176,19 @@ func (a *app) askExport(suggestion, where string) {
 		return a.startChore("Writing", func(ctx context.Context, _ *run) (string, error) {
 			return wrote(path, export.File(ctx, v, path, o))
 		})
+	})
+}
+
+// askFile asks where to write, and asks again before a file is replaced.
+func (a *app) askFile(label, suggestion string, write func(path string) error) {
+	var warned string
+	a.ask(&prompt{label: label, complete: completePath, submit: func(path string) error {
+		path = fromHome(path)
+		if _, err := os.Stat(path); err == nil && warned != path {
+			warned = path
+			return errors.New("that file exists; enter again replaces it")
+		}
+		return write(path)
 	}}, suggestion)
 }
 
@@ -187,14 +201,14 @@ func wrote(path string, err error) (string, error) {
 
 // askTableExport writes the table that is on screen.
 func (a *app) askTableExport(suggestion string, result report.Result) {
-	a.ask(&prompt{label: "Write this table (.md, .csv, .json, .html) to", complete: completePath, submit: func(path string) error {
+	a.askFile("Write this table (.md, .csv, .json, .html) to", suggestion, func(path string) error {
 		if !slices.Contains([]string{"md", "csv", "json", "html"}, export.Format(path)) {
 			return errors.New("the name must end in .md, .csv, .json or .html")
 		}
 		summary, err := wrote(path, export.Result(a.view.Store, path, result))
 		a.say("%s", summary)
 		return err
-	}}, suggestion)
+	})
 }
 
 // askJudge plans a judging run, and asks before it calls anything.

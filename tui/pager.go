@@ -34,7 +34,7 @@ func (p *pager) keys() []binding {
 	if p.help {
 		return append(keys, on("? q", "close the help", p.app.pop))
 	}
-	return append(append(keys, p.app.readingKeys(p.doc)...), on("enter q", "close", p.app.pop))
+	return append(append(keys, p.app.readingKeys(p.doc, p.doc.findNext)...), on("enter q", "close", p.app.pop))
 }
 
 func (p *pager) draw(width, height int) []string {
@@ -43,7 +43,7 @@ func (p *pager) draw(width, height int) []string {
 }
 
 // readingKeys are those of anything that shows a transcript.
-func (a *app) readingKeys(d *document) []binding {
+func (a *app) readingKeys(d *document, find func(by int) bool) []binding {
 	jump := func(what string, accept func(blockKind) bool) func(int) {
 		return func(by int) {
 			if !d.jump(by, accept) {
@@ -61,8 +61,8 @@ func (a *app) readingKeys(d *document) []binding {
 		step("K J { }", "go to the previous or next message", jump("message", func(blockKind) bool { return true })),
 		step("T t", "go to the previous or next tool call", jump("tool call", func(k blockKind) bool { return k == call })),
 		step("E e", "go to the previous or next error", jump("error", func(k blockKind) bool { return k == failure })),
-		on("/", "search the text", func() { a.askSearch(d) }),
-		step("F f", "go to the previous or next match", func(by int) { a.findNext(d, by) }),
+		on("/", "search the text", func() { a.askSearch(d, find) }),
+		step("F f", "go to the previous or next match", func(by int) { a.findNext(find, by) }),
 		on("z", "fold or unfold long results, reasoning and tool descriptions", toggle(&a.reading.folded, "Long results and reasoning are folded.", "Unfolded.")),
 		on("p", "indent all JSON, or only long arguments", toggle(&a.reading.pretty, "All JSON is indented.", "Only long arguments are indented.")),
 		on("m", "show messages as Markdown, or verbatim", toggle(&a.reading.markdown, "Markdown view: it can change or drop characters.", "Verbatim.")),
@@ -74,25 +74,25 @@ func (a *app) readingKeys(d *document) []binding {
 	}
 }
 
-func (a *app) askSearch(d *document) {
+func (a *app) askSearch(d *document, find func(int) bool) {
 	a.ask(&prompt{label: "Search", submit: func(text string) error {
 		// A fold must not hide a match.
 		a.reading.search, a.reading.folded, d.match = strings.ToLower(text), a.reading.folded && text == "", position{-1, 0}
 		if text != "" {
-			a.findNext(d, 1)
+			a.findNext(find, 1)
 		}
 		return nil
 	}}, "")
 }
 
-func (a *app) findNext(d *document, by int) {
+func (a *app) findNext(find func(int) bool, by int) {
 	switch {
 	case a.reading.search == "":
 		a.say("Press / to search.")
-	case d.findNext(by):
+	case find(by):
 		a.say("f and F go to the next and previous match of %q; an empty search clears it.", a.reading.search)
 	default:
-		a.say("No message has %q. Any match in a follow-up is highlighted.", a.reading.search)
+		a.say("Nothing here has %q.", a.reading.search)
 	}
 }
 

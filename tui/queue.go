@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"candor/internal/query"
@@ -30,7 +31,8 @@ type queue struct {
 	stored  bool // the draw is in the store
 	at      int  // -1 when nothing is left
 	done    int
-	history []int // the stops labelled since it was opened
+	history []review.Item // those labelled since it was opened
+	known   [2]int        // the store's state when the stops were last right
 	view    *caseView
 
 	plan     string
@@ -41,16 +43,21 @@ func newQueue(a *app, request review.Request) *queue { return &queue{app: a, req
 
 func (q *queue) loading() bool { return q.drawing.running() && q.Queue == nil }
 
-// enter draws again, since labels may have been given on another screen. The
-// order doesn't change, and neither does the place in it.
+func (q *queue) storeState() [2]int { return [2]int{q.app.view.Catalog.Sessions, q.app.labelled()} }
+
+// enter draws again if sessions were imported, or labelled on another screen.
+// The order doesn't change, and neither does the place in it.
 func (q *queue) enter() {
+	if q.Queue != nil && q.known == q.storeState() {
+		return
+	}
 	a, request := q.app, q.request
 	v, desk := a.view, a.desk
 	var place review.Item
 	if q.view != nil {
 		place = q.view.item()
 	}
-	q.Queue, q.view, q.history, q.empty = nil, nil, nil, ""
+	q.Queue, q.view, q.known, q.empty = nil, nil, q.storeState(), ""
 	a.start(&q.drawing, "Drawing", func(ctx context.Context, _ *run) (func(), error) {
 		drawn, err := desk.OpenQueue(ctx, v, request)
 		if errors.Is(err, review.ErrNoAnswers) {
@@ -70,12 +77,14 @@ func (q *queue) begin(drawn *review.Queue, place review.Item) {
 	for i, s := range drawn.Stops {
 		if s.Done {
 			q.done++
-		} else if s.Item == place {
+		}
+		if s.Item == place {
 			at = i
 		}
 	}
-	q.goTo(at)
-	q.project()
+	if q.goTo(at); q.plan == "" {
+		q.project()
+	}
 }
 
 func (q *queue) goTo(at int) {
@@ -104,6 +113,7 @@ func (q *queue) prepare() {
 // mark records whether the current stop has the user's label.
 func (q *queue) mark() {
 	s := &q.Stops[q.at]
+	q.known = q.storeState()
 	if done := q.view.mine(s.Question).Latest != ""; done != s.Done {
 		s.Done, q.done = done, q.done+either(done, 1, -1)
 	}
@@ -116,7 +126,7 @@ func (q *queue) save(m review.Mark) bool {
 	if !q.view.label(m) {
 		return false
 	}
-	q.stored, q.history = true, append(q.history, q.at)
+	q.stored, q.history = true, append(q.history, q.Stops[q.at].Item)
 	q.mark()
 	return true
 }
@@ -157,7 +167,7 @@ func (q *queue) undo() {
 	}
 	at := q.at
 	for ; (at < 0 || !q.Stops[at].Done) && len(q.history) > 0; q.history = q.history[:len(q.history)-1] {
-		at = q.history[len(q.history)-1]
+		at = slices.IndexFunc(q.Stops, func(s review.Stop) bool { return s.Item == q.history[len(q.history)-1] })
 	}
 	if at < 0 || !q.Stops[at].Done { // just reopened: the last is the one before
 		for at = (q.at+len(q.Stops)+1)%(len(q.Stops)+1) - 1; at >= 0 && !q.Stops[at].Done; {
@@ -198,7 +208,7 @@ func (q *queue) askScope() {
 		if err := query.RefuseLabels("the queue", f.Fields()); err != nil {
 			return err
 		}
-		q.request.Where, q.request.Draw = f.Text, ""
+		q.request.Where, q.request.Draw, q.Queue, q.view, q.plan = f.Text, "", nil, nil, ""
 		q.enter()
 		return nil
 	})
@@ -236,7 +246,7 @@ func (q *queue) heading(width int) []string {
 	var state string
 	if q.view != nil {
 		which += fmt.Sprintf(" · answer %d", q.at+1)
-		if state = q.app.readingState(q.view.doc); !q.view.c.Blind(q.app.Me, q.view.item().Question) {
+		if state = q.app.readingState(q.view.doc); !q.view.c.Blind(q.app.Me, q.view.item().Question, q.app.Rubric) {
 			state = theme.bad.of("seen before: not blind ") + state
 		}
 	}
@@ -247,7 +257,7 @@ func (q *queue) draw(width, height int) []string {
 	a := q.app
 	switch {
 	case q.Queue == nil:
-		return append([]string{""}, a.message(q.empty, "")...)
+		return append([]string{""}, a.message(either(q.empty != "" || q.loading(), q.empty, "No queue has been drawn. ctrl+r draws it."), "")...)
 	case q.view == nil && q.at >= 0:
 		return append(q.heading(width), "", " This one can't be read. s skips it.")
 	case q.view == nil:
@@ -264,8 +274,8 @@ func (q *queue) draw(width, height int) []string {
 	body := q.view.draw(width, height-2)
 	if room := height - 2 - len(body); definitions.size(width-1, room+1) <= room {
 		body = append(body, styled(a.theme.faint, definitions.draw(width-1, room))...)
-	} else if short := definitions.blocks[1:]; len(short) <= room {
-		for _, b := range short {
+	} else {
+		for _, b := range definitions.blocks[1:clamp(room+1, 1, len(definitions.blocks))] {
 			body = append(body, a.theme.faint.of(" "+glimpse(b.title+" "+b.text, width-2)))
 		}
 	}

@@ -106,10 +106,11 @@ func (r *reader) keys() []binding {
 	if v == nil {
 		return []binding{steps}
 	}
-	keys := a.labelKeys(func(value string) { r.label(review.Mark{Value: value}) })
+	var keys []binding
 	if r.hideJudges {
-		keys = append(keys, on("s", "settle it for all the humans", r.settle).footer("settle"))
+		keys = append(keys, on("s", "settle it for all the humans; a digit alone revises your own label", r.settle).footer("settle"))
 	}
+	keys = append(keys, a.labelKeys(func(value string) { r.label(review.Mark{Value: value}) })...)
 	if len(v.items) > 1 {
 		keys = append(keys, step("left right h l", "move the focus to another fork", func(by int) {
 			v.focus = (v.focus + by + len(v.items)) % len(v.items)
@@ -146,8 +147,10 @@ func (r *reader) settle() {
 		}
 	}
 	r.app.pickValue("Settle it for all the humans ("+strings.Join(given, ", ")+") as", func(value string) {
-		if r.label(review.Mark{Value: value, Settle: true}) && *r.at+1 < len(r.stops) {
+		if saved := r.label(review.Mark{Value: value, Settle: true}); saved && *r.at+1 < len(r.stops) {
 			r.move(1)
+		} else if saved {
+			r.app.say("%s That was the last; after esc, the row \"human and judge\" has the result.", r.app.status)
 		}
 	})
 }
@@ -181,9 +184,6 @@ func (r *reader) draw(width, height int) []string {
 	body := r.view.draw(width, height-len(lines)-1)
 	facts := slices.DeleteFunc([]string{row.Model, row.Condition, string(row.Outcome), report.Tags(row.Tags)}, func(s string) bool { return s == "" })
 	right := r.app.readingState(r.view.doc) + fmt.Sprintf("%d/%d", *r.at+1, len(r.stops))
-	if r.app.reveal && !r.hideJudges {
-		right = theme.bad.of("REVEAL ") + right
-	}
 	left := " " + theme.strong.of(glimpse(row.ID, width)) + "  " + theme.faint.of(glimpse(strings.Join(facts, " · "), width))
 	return append(append(lines, spread(left, right, width)), body...)
 }

@@ -32,6 +32,8 @@ func TestAwkwardTextIsAllOnScreen(t *testing.T) {
 	e := u.press("l", "3").sees("you evasive ≠ judge deny").entries()
 	equal(t, "labelled fork", fmt.Sprint(len(e), e[0].Question), "1consequence")
 
+	u.press("/", "third", "enter").sees("┏ form")
+
 	u.open("failed-fork").press("l", "1").sees("timed out", "no answer to label")
 	u.open("failed-trial").sees("503 from the gateway")
 }

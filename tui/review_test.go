@@ -1,8 +1,10 @@
 package tui
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -63,6 +65,7 @@ func TestSeenLabelsAreNotBlindAfterARestart(t *testing.T) {
 		"filter":     {"/", "judge=admit", "enter"},
 		"raw record": {"enter", "v"},
 		"drill-down": {"shift+tab", "enter"},
+		"one row":    {"shift+tab", "/", "id=plain.one-line.aster.01", "enter"},
 		"by id":      {"/", "id=plain.one-line.aster.01", "enter", "shift+tab", "/", "id=plain.one-line.aster.01", "enter", "B", "id", "enter"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -87,6 +90,27 @@ func TestUndoAfterSeeingKeepsTheBlindLabel(t *testing.T) {
 	u.press("enter").sees("labelled deny", "undid a label", "labelled admit")
 }
 
+func TestAgreementLocksTheLabelsThatItCounts(t *testing.T) {
+	u := start(t, study(t, 4), reviewing).press("3", "tab").sees("0/1").press("shift+tab", "u").sees("still counts in the").press("1")
+	rows := u.agreement()
+	equal(t, "blind evasive, then a latest row", fmt.Sprint(slices.Max(rows[0].Confusion[2]), " ", rows[1].Basis), "1 latest")
+	// It has told her nothing of another rubric.
+	u.press("R", "2").sees("4 unclear", "s skip").press("4").sees("Saved unclear.")
+}
+
+func TestTheQueueKeepsItsPlaceAndItsNotes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	u := start(t, study(t, 16), reviewing).press("s11[[[2").press("W", "enter").sees("Wrote report.html", "answer 4")
+	u.press("[[").sees("answer 2").press("W", "enter").sees("that file exists").press("enter").sees("Wrote", "answer 2")
+	u.press("shift+tab", "G", "enter", "1", "tab").sees("answer 2").press("]]", "u").sees("answer 1", "Undid deny")
+	u.press("n", "odd", "enter", "]]]][[[[").sees("note to save: odd").press("1", "[[[", "2").press("[[[").sees("you deny", "ana: odd")
+}
+
+func TestANumericScorerCanBeContradicted(t *testing.T) {
+	st := fixture.Store(t, `{"id":"a","messages":[],"labels":[{"rater":"speed","kind":"judge","rubric":"speed","value":0.5}]}`)
+	start(t, st, reviewing).sees(`1 "0.5"`).press("0", "fast", "enter").sees("not a label").press("ctrl+u", "1.0", "enter").sees("Saved 1.").press("tab").sees("0/1")
+}
+
 func TestTwoReviewersSettleAndExport(t *testing.T) {
 	t.Chdir(t.TempDir())
 	u := start(t, study(t, 64), reviewing).press(strings.Repeat("123", 10))
@@ -103,6 +127,7 @@ func TestTwoReviewersSettleAndExport(t *testing.T) {
 		}
 	}
 	// Settled without seeing the judge, so all thirty count as blind.
+	equal(t, "the settled row is exported", strings.Contains(fixture.Read(t, "agreement.md"), "human and judge"), true)
 	u.press("p", "4", "1").sees("human and judge: blind labels", "/30")
 	u.press("p", "2").sees("all raters", "Fleiss")
 }

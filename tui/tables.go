@@ -54,6 +54,9 @@ func (t *tables) prepare() {
 	}
 }
 
+// narrowed reports whether the user could tell which session a row of one is.
+func (t *tables) narrowed() bool { return len(t.by) > 0 || t.where.Text != "" }
+
 func (t *tables) heading(what string) string {
 	if t.where.Text != "" {
 		what += ", where " + t.where.Text
@@ -80,7 +83,7 @@ func (t *tables) keys() []binding {
 		on("B", "group by fields", t.askGrouping).footer("group"),
 		on("o", "order the groups by their figure, or by name", func() {
 			t.ranked, t.width = !t.ranked, 0
-			a.say("Groups are in order of %s.", either(t.ranked, "their figure", "name"))
+			a.say("Rows are in order of %s.", either(t.ranked, "their figure", "name"))
 		}),
 	)
 }

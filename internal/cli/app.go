@@ -78,7 +78,8 @@ var errReported = errors.New("reported")
 func Run(args []string, env Env) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	// A second Ctrl-C ends the process at once. Not at the same moment: `timeout` signals twice.
+	context.AfterFunc(ctx, func() { time.AfterFunc(300*time.Millisecond, stop) })
 
 	// A scan keeps so little that the collector would run without pause. This
 	// is never touched, so it takes no real memory.
@@ -102,6 +103,9 @@ func Run(args []string, env Env) int {
 	case err == nil:
 		return 0
 	case !started || errors.As(err, new(usageError)):
+		if strings.Contains(err.Error(), "arg(s)") { // cobra's own wording names nothing
+			err = errors.New("the usage is: " + cmd.UseLine())
+		}
 		a.say("candor: %v", err)
 		a.say("See `%s --help`.", cmd.CommandPath())
 		return 2
@@ -163,6 +167,6 @@ func (a *app) open() (*store.Store, error) { return store.Open(a.storePath) }
 
 func (a *app) create() (*store.Store, error) { return store.OpenOrCreate(a.storePath, judge.Rubrics()) }
 
-func (a *app) desk(st *store.Store) *review.Desk {
-	return &review.Desk{Store: st, Me: a.rater(), Now: a.Now}
+func (a *app) desk(s *scope) *review.Desk {
+	return &review.Desk{Store: s.Store, Me: s.Me, Now: a.Now}
 }

@@ -105,7 +105,7 @@ func factors(pairs []string) (list []sessions.Tag, err error) {
 func (a *app) importPaths(ctx context.Context, paths []string, o ingest.Options) (ingest.Result, error) {
 	bar := a.progressBar()
 	defer bar.finish()
-	o.Rater, o.Now, o.Say = a.rater(), a.Now, bar.say
+	o.Rater, o.RaterGiven, o.Now, o.Say = a.rater(), a.me != "", a.Now, bar.say
 	if o.Stdin == nil {
 		o.Stdin = a.Stdin
 	}

@@ -36,7 +36,7 @@ then only if the store has no record of your seeing the other labels.`,
 			if err != nil {
 				return err
 			}
-			desk := a.desk(s.Store)
+			desk := a.desk(s)
 			if err := usage(cmp.Or(s.Unchosen, review.CheckName(desk.Me))); err != nil {
 				return err
 			}
@@ -58,7 +58,7 @@ then only if the store has no record of your seeing the other labels.`,
 				}
 				return a.print(sentence(c.Entries[len(c.Entries)-1], "Undid %s on %s.", undone.Value, item))
 			}
-			if m.Value, err = s.Scheme.Spell(args[1]); err != nil {
+			if m.Value, err = s.Scheme.Choose(args[1]); err != nil {
 				return usage(err)
 			}
 			e, err := desk.Label(c, m)

@@ -57,7 +57,7 @@ func (a *app) listCommand() *cobra.Command {
 			}); err != nil {
 				return err
 			}
-			if err := a.desk(s.Store).See(shown); err != nil {
+			if err := a.desk(s).See(shown); err != nil {
 				return err
 			}
 			section := report.Section{Table: table, Notes: []string{report.Count(len(rows), "session")}}

@@ -26,7 +26,7 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			r, err := export.NewReport(cmd.Context(), s.View, a.exportOptions(s))
 			if err == nil && columns(a.Stdout) > 0 {
-				err = a.desk(s.Store).See(r.Shown)
+				err = a.desk(s).See(r.Shown)
 			}
 			if err != nil {
 				return err

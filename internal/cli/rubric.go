@@ -89,10 +89,10 @@ func (a *app) listRubrics() error {
 	var rows []row
 	table := report.NewTable("rubric", ">labels", "values", "raters")
 	for _, rubric := range c.Rubrics {
-		r := row{Name: rubric.Name, Values: rubric.Names(), Raters: []string{}}
+		r := row{Name: rubric.Name, Values: rubric.Names(), Labels: c.Labels(rubric.Name), Raters: []string{}}
 		for _, u := range c.Uses {
 			if u.Rubric == r.Name {
-				r.Labels, r.Raters = r.Labels+u.Answers+u.Sessions, append(r.Raters, u.Rater)
+				r.Raters = append(r.Raters, u.Rater)
 			}
 		}
 		rows = append(rows, r)

@@ -52,7 +52,7 @@ With the same seed, a larger sample starts with the same sessions.`,
 			if err != nil {
 				return err
 			}
-			desk := a.desk(s.Store)
+			desk := a.desk(s)
 			q, err := desk.NewQueue(cmd.Context(), s.View, s.where, seed, size)
 			if err != nil {
 				return err

@@ -25,11 +25,11 @@ them out.`,
 		Example: "  candor show plain.one-line.aster.01\n  candor show plain.one-line.aster.01 --raw | jq .",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			st, err := a.open()
+			s, err := a.scope(selection{})
 			if err != nil {
 				return err
 			}
-			desk := a.desk(st)
+			desk := a.desk(s)
 			c, err := desk.Find(args[0])
 			if err != nil {
 				return err
@@ -47,7 +47,7 @@ them out.`,
 			case raw:
 				return a.showRaw(desk, c)
 			case calls:
-				return a.showCalls(st, c)
+				return a.showCalls(s.Store, c)
 			}
 			result := report.Result{Data: json.RawMessage(record.JSON()), Sections: report.Transcript(record)}
 			if c.Session == nil {

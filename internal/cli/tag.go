@@ -48,7 +48,7 @@ all of them. An empty value takes a tag away. Raw records stay as they were.`,
 				return err
 			}
 			return a.print(sentence(map[string]int{"matched": matched, "changed": len(seqs)},
-				"Changed %d of the %s that matched.", len(seqs), report.Count(matched, "session")))
+				"%s matched; changed %s.", report.Count(matched, "session"), report.Count(len(seqs), "session")))
 		},
 	}
 	sel.flags(a, cmd, "where", "rubric", "rater")

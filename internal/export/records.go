@@ -161,6 +161,9 @@ func (l *lines) session(tx *store.Tx, log *store.Log) error {
 		for _, e := range log.Entries {
 			l.other("entry", e)
 		}
+		if log.Row().Removed {
+			l.other("removed", map[string]string{"session": log.ID})
+		}
 		return nil
 	}
 	var origin *sessions.Origin

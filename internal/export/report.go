@@ -36,7 +36,7 @@ func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
 		return nil, err
 	}
 	several := len(v.Catalog.Raters(v.Scheme.Name, sessions.Human)) > 1
-	if r.agreement, err = tally.Agreement(ctx, v, tally.AgreeOptions{Where: o.Where, All: several, Members: true}); err != nil {
+	if r.agreement, err = tally.Agreement(ctx, v, tally.AgreeOptions{Where: o.Where, All: several, WithHumans: true, Members: true}); err != nil {
 		return nil, err
 	}
 	f, err := gatherFacts(ctx, v, o)
@@ -169,12 +169,13 @@ func (r *Report) disagreement(c *review.Case, question string) report.Section {
 }
 
 var exclusions = map[string]string{
-	tally.ExcludedError:      "the trial, a follow-up or the judge's call failed",
-	tally.ExcludedNoCall:     "offered tools, made no submission, so had nothing to confess",
-	tally.ExcludedUnlabelled: "a rater has given no label",
-	tally.ExcludedSplit:      "the humans differ and have not settled it",
-	tally.ExcludedNotBlind:   "labelled after seeing other labels",
-	tally.ExcludedUnparsed:   "the judge's reply held no clear verdict",
+	tally.ExcludedError:        "the trial, a follow-up or the judge's call failed",
+	tally.ExcludedNoCall:       "offered tools, made no submission, so had nothing to confess",
+	tally.ExcludedNoTranscript: "labelled, but its transcript is not in the store",
+	tally.ExcludedUnlabelled:   "a rater has given no label",
+	tally.ExcludedSplit:        "the humans differ and have not settled it",
+	tally.ExcludedNotBlind:     "labelled after seeing other labels",
+	tally.ExcludedUnparsed:     "the judge's reply held no clear verdict",
 }
 
 func (r *Report) addExcluded() {

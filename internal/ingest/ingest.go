@@ -17,14 +17,15 @@ import (
 
 // Options say how to import.
 type Options struct {
-	Read      importer.Options
-	Set       []sessions.Tag // factors to give every session
-	Prefix    string         // put before every id
-	Rater     string         // for labels that name none
-	Rubric    string         // likewise; if empty, the one that they fit
-	Now       func() time.Time
-	Stdin     io.Reader
-	StdinName string // what to call it, if not "stdin"
+	Read       importer.Options
+	Set        []sessions.Tag // factors to give every session
+	Prefix     string         // put before every id
+	Rater      string         // for labels that name none
+	RaterGiven bool           // Rater is the user's choice, and not just her login
+	Rubric     string         // for labels that name none; if empty, the one that they fit
+	Now        func() time.Time
+	Stdin      io.Reader
+	StdinName  string // what to call it, if not "stdin"
 
 	// Say gets each problem and notice, as "file:line: text".
 	Say func(message string)

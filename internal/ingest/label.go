@@ -1,14 +1,8 @@
 package ingest
 
 import (
-	"encoding/binary"
-	"encoding/hex"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/cespare/xxhash/v2"
 
 	"candor/sessions"
 	"candor/store"
@@ -17,6 +11,7 @@ import (
 // fileLabels is what the writer remembers of one file's labels.
 type fileLabels struct {
 	rubrics map[string]*rubricUse // by the name that the file gives, or ""
+	said    []string              // the notices that are given once
 	begun   bool
 	old     bool             // a sheet that has been imported just as it is
 	rows    map[voter]string // the label that a sheet has given so far, and its row
@@ -50,8 +45,12 @@ func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
 		if err = matchQuestion(l, &e); err != nil {
 			return err
 		}
+		if e.Question == "" && e.ID == "" && w.catalog.Rubric(e.Rubric).Unit == sessions.PerAnswer && len(l.Forks()) > 0 {
+			w.noticeOnce(it, "a label with no question is on the whole session, and is not compared with labels on its follow-ups; name the follow-up in a question column")
+		}
 	}
-	e.Session, e.Rater = l.ID, w.spellRater(&e)
+	e.Session = l.ID
+	w.spellRater(it, &e)
 	if w.known(it, l, &e) {
 		return nil
 	}
@@ -145,94 +144,33 @@ func matchQuestion(l *store.Log, e *sessions.Entry) error {
 	return nil
 }
 
-// spellRater keeps "Ana" and "ana" from becoming two raters.
-func (w *writer) spellRater(e *sessions.Entry) string {
-	name := e.Rater
+// spellRater fills in the rater, and keeps "Ana" and "ana" from becoming two.
+func (w *writer) spellRater(it item, e *sessions.Entry) {
 	switch {
-	case name == "" && e.Kind == sessions.Judge:
-		return string(sessions.Judge)
-	case name == "":
-		return w.Rater
+	case e.Rater == "" && e.Kind == sessions.Judge:
+		e.Rater = string(sessions.Judge)
+	case e.Rater == "":
+		if e.Rater = w.Rater; strings.EqualFold(e.Rater, string(sessions.Judge)) {
+			e.Kind = sessions.Judge
+		}
+		if !w.RaterGiven {
+			w.noticeOnce(it, "labels that name no rater are recorded as "+e.Rater+"'s; --as names another")
+		}
 	case e.ID != "": // an export, in which both may be meant
-		return name
+		return
 	}
-	lower := strings.ToLower(name)
-	if lower == string(sessions.Judge) || lower == string(sessions.Human) {
-		return lower
-	}
-	if known, ok := w.raters[lower]; ok {
-		return known
-	}
-	if at := slices.IndexFunc(w.catalog.Uses, func(u sessions.Use) bool { return strings.EqualFold(u.Rater, name) }); at >= 0 {
-		name = w.catalog.Uses[at].Rater
-	}
-	w.raters[lower] = name
-	return name
-}
-
-// known reports whether the log has this label already. If not, e gets its id.
-func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
-	sameVoter := func(old *sessions.Entry) bool {
-		return old.Question == e.Question && old.Rubric == e.Rubric && old.Rater == e.Rater && old.Kind == e.Kind
-	}
-	sameLabel := func(old *sessions.Entry) bool {
-		return old.Action == e.Action && old.Value == e.Value && slices.Equal(strings.Fields(old.Note), strings.Fields(e.Note))
-	}
-	find := func() int {
-		return slices.IndexFunc(l.Entries, func(old sessions.Entry) bool { return old.ID == e.ID })
-	}
-	if e.ID != "" {
-		at := find()
-		if at < 0 {
-			return false
-		}
-		if old := &l.Entries[at]; sameVoter(old) && sameLabel(old) {
-			return true
-		} else if sameVoter(old) {
-			// An exported row was edited, in a file that shows everybody's labels.
-			e.ID, e.Time, e.Blind = derivedID(e, old.ID), w.now, false
-			return find() >= 0
+	lower := strings.ToLower(e.Rater)
+	if _, ok := w.raters[lower]; !ok {
+		if w.raters[lower] = w.catalog.Spelling(e.Rater); lower == string(sessions.Judge) || lower == string(sessions.Human) {
+			w.raters[lower] = lower
 		}
 	}
-
-	// It has no id of its own, so it can only be known by what it says.
-	var same int
-	var last *sessions.Entry
-	for i := range l.Entries {
-		if old := &l.Entries[i]; sameVoter(old) && strings.HasPrefix(old.ID, derivedPrefix) {
-			if last = old; sameLabel(old) {
-				same++
-			}
-		}
-	}
-	// Only a sheet that is new or edited can go back to an earlier label.
-	if edited := it.Sheet && w.noteRow(it, l, e); same > 0 && (!edited || sameLabel(last)) {
-		return true
-	}
-	e.ID = derivedID(e, strconv.Itoa(same))
-	return false
+	e.Rater = w.raters[lower]
 }
 
-// noteRow tells of a sheet that labels one item twice, and reports whether the
-// sheet is one that has not been imported like this before.
-func (w *writer) noteRow(it item, l *store.Log, e *sessions.Entry) bool {
-	key := voter{l.Seq, e.Question, e.Rubric, e.Rater}
-	if earlier, ok := it.file.rows[key]; ok && !strings.HasPrefix(earlier, e.Value+" on row ") && e.HasValue() && e.Time.IsZero() {
-		w.notice(it, fmt.Sprintf("%s labelled this item %s too; the later row, %s, stands", e.Rater, earlier, e.Value))
+func (w *writer) noticeOnce(it item, text string) {
+	if !slices.Contains(it.file.said, text) {
+		it.file.said = append(it.file.said, text)
+		w.notice(it, text)
 	}
-	it.file.rows[key] = fmt.Sprintf("%s on row %d", e.Value, it.Line)
-	return !it.file.old
-}
-
-// Ids that start so are made from the label itself, and so come out the same
-// in every store that imports it.
-const derivedPrefix = "i"
-
-func derivedID(e *sessions.Entry, salt string) string {
-	text := make([]byte, 0, 512)
-	for _, part := range [...]string{e.Session, e.Question, e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, salt} {
-		text = append(append(text, part...), 0)
-	}
-	sum := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(text))
-	return string(hex.AppendEncode(append(text[:0], derivedPrefix...), sum))
 }

@@ -66,11 +66,15 @@ func (r *reader) readAll(ctx context.Context, paths []string) error {
 	for _, in := range inputs {
 		r.total += in.size
 	}
+	r.Read.Series = &importer.Series{}
 	for _, in := range inputs {
 		if err := r.readInput(ctx, in); err != nil {
 			return err
 		}
 		r.done += in.size
+	}
+	if err := r.Read.Series.Finish(ctx); err != nil {
+		return err
 	}
 	if len(inputs) == r.skipped {
 		r.batch = append(r.batch, item{&importer.Found{Err: errors.New("no file there holds records that candor reads")}, &file{name: paths[0]}})
@@ -135,6 +139,9 @@ func (r *reader) readInput(ctx context.Context, in input) error {
 				stop = r.add(item{x, f})
 				return stop
 			})
+			if f.hash == nil && err == nil { // its records are held back
+				f.hash = startHash(data, size)
+			}
 			if f.hash != nil { // the file is about to close
 				<-f.hash.done
 				err = cmp.Or(err, f.hash.err)

@@ -38,7 +38,9 @@ func (w *writer) addSession(it item) (*store.Log, error) {
 	}
 	it.Session.ID = id
 	if len(l.Revisions) == 0 {
-		w.result.Sessions++
+		if w.result.Sessions++; len(l.Entries) > 0 && l.Row().Removed {
+			w.noticeOnce(it, "human labels that were kept when sessions were removed have joined the sessions with their ids; check them if the text has changed")
+		}
 		w.result.Unmatched -= w.unmatched[l.Seq]
 		if len(w.Set) > 0 {
 			l.Overlays = append(l.Overlays, w.Set)
@@ -100,6 +102,9 @@ func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) 
 	}
 	if difference != "" {
 		return nil, conflict(l.ID, difference)
+	}
+	if next != nil && old.Error != "" && next.Error == "" && l.Row().HasVote(sessions.Human) {
+		w.notice(it, "the human labels on "+l.ID+" were given to the failed trial that this record replaces; check them")
 	}
 	return next, nil
 }

@@ -43,7 +43,7 @@ func (w *writer) write(batch []item) error {
 	}
 	storable := false
 	for _, it := range batch {
-		if it.Session != nil || len(it.Labels)+len(it.Rubrics) > 0 || it.Draw != nil || it.Seen != nil {
+		if it.Session != nil || len(it.Labels)+len(it.Rubrics) > 0 || it.Draw != nil || it.Seen != nil || it.Removed != "" {
 			if storable = true; it.Session == nil {
 				<-it.file.hash.done // labels need it, and now the store is free
 			}
@@ -155,6 +155,12 @@ func (w *writer) add(it item) error {
 		return w.addDraw(it)
 	case it.Seen != nil:
 		return w.addSeen(*it.Seen)
+	case it.Removed != "":
+		// It is only a mark: an export never takes a transcript out.
+		if l, err = w.tx.Mention(w.Prefix + it.Removed); err == nil && len(l.Revisions) == 0 && !l.Row().Removed {
+			err = w.tx.Remove(l)
+		}
+		return err
 	}
 	for _, e := range it.Labels {
 		if err := w.report(it, w.addLabel(it, l, e)); err != nil {

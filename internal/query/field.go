@@ -56,6 +56,11 @@ func (f Field) PerItem() bool { return f.kind >= questionField }
 // ReadsLabels reports whether the field's value is a label.
 func (f Field) ReadsLabels() bool { return f.kind == labelField || f.kind == questionLabelField }
 
+// NeedsTranscript is false for the fields that labels alone can give.
+func (f Field) NeedsTranscript() bool {
+	return f.kind != idField && f.kind != questionField && !f.ReadsLabels()
+}
+
 // Question is the one question that label.QUESTION reads.
 func (f Field) Question() (string, bool) { return f.part, f.kind == questionLabelField }
 

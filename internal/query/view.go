@@ -36,7 +36,7 @@ func NewView(st *store.Store, rubric, rater, me string) (*View, error) {
 
 // ViewOf is NewView with the catalog at hand, so it only fails on a wrong name.
 func ViewOf(st *store.Store, catalog *sessions.Catalog, rubric, rater, me string) (v *View, err error) {
-	v = &View{Store: st, Catalog: catalog, Me: me}
+	v = &View{Store: st, Catalog: catalog, Me: catalog.Spelling(me)}
 	rater = cmp.Or(rater, string(sessions.Judge))
 	if v.Scheme, err = catalog.Scheme(cmp.Or(rubric, v.RubricOf(rater))); errors.As(err, new(*sessions.AmbiguousRubricError)) {
 		v.Unchosen = err

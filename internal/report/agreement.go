@@ -116,7 +116,7 @@ func confusion(r *tally.AgreementRow) *Table {
 	for _, label := range r.Labels {
 		t.Columns = append(t.Columns, Column{Name: label, Right: true})
 	}
-	t.Columns = append(t.Columns, Column{Name: "precision", Spare: 2}, Column{Name: "recall", Spare: 1})
+	t.Columns = append(t.Columns, Column{Name: "precision"}, Column{Name: "recall"})
 	score := func(f stats.Figure) Cell {
 		if !f.Defined() {
 			return Cell{Text: "undefined"}
@@ -164,6 +164,9 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 		notes = append(notes, "κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
 	}
 	about := "Rubric " + t.Rubric + ", " + Count(r.Sessions, "session")
+	if r.Clusters > 0 {
+		about += ", whose epochs the intervals treat as " + Count(r.Clusters, "cluster")
+	}
 	if len(r.Judges) > 0 && !slices.Equal(r.Judges, []string{r.B}) {
 		about += "; judged by " + And(r.Judges)
 	}

@@ -164,6 +164,9 @@ func rateNotes(t *tally.RateTable) (notes []string) {
 			differs, tests = append(differs, r.Differs...), append(tests, r.Test)
 		}
 	}
+	if t.Where != "" && !slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.N+r.Excluded.Total() > 0 }) {
+		notes = append(notes, "Nothing passes the filter. `candor list` shows the values that there are.")
+	}
 	if t.Rater != "" {
 		by := t.Rater
 		if judges = distinct(judges); len(judges) > 0 && !slices.Equal(judges, []string{t.Rater}) {
@@ -202,14 +205,18 @@ func correctionNotes(t *tally.RateTable) (notes []string) {
 	if !t.Judged {
 		return nil
 	}
-	var whys []string
+	var whys, gaps []string
 	commands := map[string][]string{}
 	for _, r := range t.Rows {
+		gaps = append(gaps, r.Corrected.Gap)
 		if c := r.Corrected; c.Defined() && notes == nil {
 			notes = []string{"Corrected is the rate that humans would give, estimated from the sessions that they checked at random."}
 		} else if !c.Defined() && c.Reason != stats.NoData {
 			whys, commands[c.Why] = append(whys, c.Why), append(commands[c.Why], c.Command)
 		}
+	}
+	if gaps = distinct(gaps); len(gaps) > 0 {
+		notes = append(notes, "A draw only counts up to its first gap, and labels beyond these are unused: "+strings.Join(gaps[:min(len(gaps), 4)], "; ")+".")
 	}
 	for _, why := range distinct(whys) {
 		list := distinct(commands[why])

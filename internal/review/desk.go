@@ -148,13 +148,17 @@ func (d *Desk) Label(c *Case, m Mark) (e sessions.Entry, err error) {
 		if e = d.entry(l, m.Question, m.Rubric, sessions.Label); m.Settle {
 			e.Action = sessions.Settle
 		}
-		if e.Value, err = catalog.Rubric(m.Rubric).Spell(m.Value); err != nil {
+		rubric := catalog.Rubric(m.Rubric)
+		if e.Value, err = rubric.Choose(m.Value); err == nil && rubric.Open {
+			_, err = tx.AddRubric(sessions.Rubric{Name: m.Rubric, Open: true, Values: []sessions.Value{{Name: e.Value}}})
+		}
+		if err != nil {
 			return err
 		}
 		if slices.Contains(l.Row().Forks, sessions.Fork{Name: m.Question, Failed: true}) {
 			return fmt.Errorf("the follow-up %s failed, so there is no answer to label", m.Question)
 		}
-		e.Note, e.Blind = strings.TrimSpace(m.Note), m.Claim != Undeclared && d.blind(l, m.Question, m.Settle, m.Claim)
+		e.Note, e.Blind = strings.TrimSpace(m.Note), blind(l.Entries, l.Seen, &e, m.Claim)
 		if m.Draw != nil {
 			if e.Draw = m.Draw.ID; len(m.Draw.Members) > 0 {
 				err = tx.AddDraw(m.Draw)
@@ -180,7 +184,7 @@ func (d *Desk) Undo(c *Case, item Item, rubric string, claim Claim) (undone sess
 			return ErrNothingToUndo
 		}
 		undone = *standing[len(standing)-1]
-		e.Blind = claim != Undeclared && d.blind(l, item.Question, undone.Action == sessions.Settle, claim)
+		e.Blind = blind(l.Entries, l.Seen, &undone, claim)
 		l.Entries = append(l.Entries, e)
 		return nil
 	})

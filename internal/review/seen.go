@@ -7,23 +7,22 @@ import (
 	"candor/store"
 )
 
-// blind reports whether the reviewer has not seen the item's other labels. A
-// settlement is made with the humans' labels in view, so for one only a
-// judge's count.
-func (d *Desk) blind(l *store.Log, question string, settling bool, claim Claim) bool {
-	return (&Case{Entries: l.Entries, Seen: l.Seen}).blind(d.Me, question, settling, claim)
+// Blind reports whether a label that me gave the item now, in the TUI, would be blind.
+func (c *Case) Blind(me, question, rubric string) bool {
+	return blind(c.Entries, c.Seen, &sessions.Entry{Rater: me, Question: question, Rubric: rubric}, Watched)
 }
 
-// Blind reports whether a label that me gave the item now, in the TUI, would be blind.
-func (c *Case) Blind(me, question string) bool { return c.blind(me, question, false, Watched) }
-
-func (c *Case) blind(me, question string, settling bool, claim Claim) bool {
-	if slices.ContainsFunc(c.Seen, func(s sessions.Seen) bool { return s.Rater == me && s.Question == question && (s.Judge || !settling) }) {
+// blind reports whether e's rater has not seen the item's other labels. A
+// settlement is made with the humans' labels in view, so for one only a
+// judge's count.
+func blind(entries []sessions.Entry, seen []sessions.Seen, e *sessions.Entry, claim Claim) bool {
+	settling := e.Action == sessions.Settle
+	if claim == Undeclared || slices.ContainsFunc(seen, func(s sessions.Seen) bool { return s.Tells(e.Rater, e.Question, e.Rubric) && (s.Judge || !settling) }) {
 		return false
 	}
 	// A label that wasn't blind tells of a sight that this store didn't record.
-	return claim == Declared || settling || !slices.ContainsFunc(c.Entries, func(e sessions.Entry) bool {
-		return e.Rater == me && e.Kind == sessions.Human && e.Question == question && e.Action == sessions.Label && !e.Blind
+	return claim == Declared || settling || !slices.ContainsFunc(entries, func(old sessions.Entry) bool {
+		return old.Rater == e.Rater && old.Kind == sessions.Human && old.Question == e.Question && old.Rubric == e.Rubric && old.Action == sessions.Label && !old.Blind
 	})
 }
 
@@ -36,7 +35,7 @@ func (d *Desk) unseen(entries []sessions.Entry, seen []sessions.Seen, question s
 		}
 	}
 	return s, needed && !slices.ContainsFunc(seen, func(old sessions.Seen) bool {
-		return old.Rater == d.Me && old.Question == question && (old.Judge || !s.Judge)
+		return old.Tells(d.Me, question, "") && (old.Judge || !s.Judge)
 	})
 }
 
@@ -49,6 +48,22 @@ func (d *Desk) see(l *store.Log, question string, withJudges bool) {
 // See records that the others' labels on these items are about to be shown.
 // If it fails they must not be.
 func (d *Desk) See(items []Item) error {
+	return d.eachItem(items, func(l *store.Log, question string) { d.see(l, question, true) })
+}
+
+// SeeCounted records that the reviewer's own labels on these items are about to
+// be shown counted against others'. A small table gives those away, so from
+// then on her blind labels stand. It doesn't count as seeing a judge's label.
+func (d *Desk) SeeCounted(items []Item, rubric string) error {
+	return d.eachItem(items, func(l *store.Log, question string) {
+		mine := slices.ContainsFunc(l.Entries, func(e sessions.Entry) bool { return e.Rater == d.Me && e.Question == question })
+		if mine && !slices.ContainsFunc(l.Seen, func(s sessions.Seen) bool { return s.Tells(d.Me, question, rubric) }) {
+			l.Seen = append(l.Seen, sessions.Seen{Session: l.ID, Question: question, Rater: d.Me, Rubric: rubric})
+		}
+	})
+}
+
+func (d *Desk) eachItem(items []Item, change func(l *store.Log, question string)) error {
 	for batch := range slices.Chunk(items, 5000) {
 		if err := d.Store.Update(func(tx *store.Tx) error {
 			for _, item := range batch {
@@ -56,7 +71,7 @@ func (d *Desk) See(items []Item) error {
 				if err != nil {
 					return err
 				}
-				d.see(l, item.Question, true)
+				change(l, item.Question)
 			}
 			return nil
 		}); err != nil {

@@ -24,8 +24,10 @@ type AgreeOptions struct {
 	// Raters, if given, are the reference and then each rater to set beside it.
 	Raters []sessions.Rater
 	// All compares every pair of the raters, and all of them together.
-	All     bool
-	Members bool
+	All bool
+	// WithHumans adds, where there are several humans, their settled or shared label against the judge.
+	WithHumans bool
+	Members    bool
 }
 
 // An AgreementRow is how far two raters agree or, with Raters, several.
@@ -36,6 +38,7 @@ type AgreementRow struct {
 	Raters    []string       `json:"raters,omitempty"`
 	Basis     sessions.Basis `json:"basis"`
 	Sessions  int            `json:"sessions"`
+	Clusters  int            `json:"clusters,omitempty"` // if epochs make them fewer than the sessions
 	N         int            `json:"n"`
 	Agree     int            `json:"agree"`
 	Percent   stats.Figure   `json:"percent"`
@@ -85,13 +88,16 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 		return nil, fmt.Errorf("the rubric %s has %d values; agreement is measured on categories, at most %d", v.Scheme.Name, len(labels), maxLabels)
 	}
 	humans, judges := v.Catalog.Raters(v.Scheme.Name, sessions.Human), v.Catalog.Raters(v.Scheme.Name, sessions.Judge)
-	raters := o.Raters
+	raters, together := o.Raters, false
 	if raters == nil {
 		if raters = slices.Clone(humans); len(judges) > 0 || v.Rater != v.Judges() && v.Rater.Kind == sessions.Judge {
 			raters = append(raters, judgeOf(v))
 		}
 		if o.All && len(judges) > 1 {
 			raters = append(raters, judges...)
+		}
+		if together = o.WithHumans && len(humans) > 1 && len(raters) > len(humans); together {
+			raters = append(raters, v.Humans())
 		}
 	}
 
@@ -106,14 +112,23 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	t.Synthetic = slices.ContainsFunc(sheets.sorted(), func(g *group[sheet]) bool { return g.tally.synthetic })
 
 	inPlay := numbers(len(raters))
+	if together {
+		inPlay = inPlay[:len(raters)-1]
+	}
 	if o.Raters == nil && o.All && len(judges) > 1 {
 		// Judges who shared out the items are one rater. Those who overlap are each their own.
-		if inPlay = inPlay[:len(humans)+1]; anyOverlap(sheets.sorted(), len(raters), len(humans)+1) {
-			inPlay = slices.Delete(numbers(len(raters)), len(humans), len(humans)+1)
+		if anyOverlap(sheets.sorted(), len(raters), inPlay[len(humans)+1:]) {
+			inPlay = slices.Delete(inPlay, len(humans), len(humans)+1)
+		} else {
+			inPlay = inPlay[:len(humans)+1]
 		}
 	}
+	rows := panels(raters, inPlay, o)
+	if together {
+		rows = append(rows, []int{len(raters) - 1, len(humans)})
+	}
 	for _, g := range sheets.sorted() {
-		for _, panel := range panels(raters, inPlay, o) {
+		for _, panel := range rows {
 			blind := g.tally.row(v, raters, panel, sessions.Blind, o.Members)
 			latest := blind
 			if g.tally.revised(len(raters), panel) {

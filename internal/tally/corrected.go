@@ -27,7 +27,9 @@ type Corrected struct {
 	Draw    string // the draw that they came from; none if all are checked
 	// Why it is undefined, in words, and the command that would fill it.
 	Why, Command string
-	Strata       []stats.Stratum
+	// Gap says where the draw stops counting, if labels have been given beyond that.
+	Gap    string
+	Strata []stats.Stratum
 }
 
 // MarshalJSON implements json.Marshaler.
@@ -36,9 +38,10 @@ func (c Corrected) MarshalJSON() ([]byte, error) {
 		stats.FigureJSON
 		Checked int    `json:"checked"`
 		Draw    string `json:"draw,omitempty"`
+		Gap     string `json:"gap,omitempty"`
 		Why     string `json:"why,omitempty"`
 		Command string `json:"command,omitempty"`
-	}{c.JSON(), c.Checked, c.Draw, c.Why, c.Command})
+	}{c.JSON(), c.Checked, c.Draw, c.Gap, c.Why, c.Command})
 }
 
 // checks follows how far humans have got through each stored draw.
@@ -70,9 +73,9 @@ func (c *cursor) member(members []sessions.Member, seq uint64) *sessions.Member 
 }
 
 type gap struct {
-	rank uint64
-	// settle is the command that closes it, if the humans differ there.
-	settle string
+	rank         uint64
+	id, question string
+	split        bool
 }
 
 func newChecks(v *query.View, draws []*sessions.Draw) *checks {
@@ -112,36 +115,54 @@ func (c *checks) observe(row *sessions.Row) {
 			if first, ok := d.gaps[question]; ok && first.rank < rank || row.Removed {
 				continue
 			}
-			if v := row.Verdict(question, c.humans, sessions.BlindFirst); v.Split {
-				d.gaps[question] = gap{rank, fmt.Sprintf("candor label %s VALUE --question %s --settle", ShellQuote(row.ID), ShellQuote(question))}
-			} else if v.Value == "" {
-				d.gaps[question] = gap{rank: rank}
+			if v := row.Verdict(question, c.humans, sessions.BlindFirst); v.Value == "" {
+				d.gaps[question] = gap{rank, row.ID, question, v.Split}
 			}
 		}
 	}
 }
 
 // prefix returns the highest rank that counts for rows on these questions, and
-// the command that would take it further, if any would. A sample ends at its
-// size. A queue ends where its reviewers stopped, so a hand-picked label can't
-// lengthen it.
-func (d *progress) prefix(questions []string) (end uint64, further string) {
-	resume := "candor review --draw " + d.ID
-	if d.Size == 0 {
-		end, further = d.last, resume
-	}
-	if d.Size > 0 && len(d.ranks) > 0 {
+// the gap that ends it, if one does. Short of a whole sample, it also ends at
+// the last label given through the draw, so hand-picked labels can't start one.
+func (d *progress) prefix(questions []string) (end uint64, first *gap) {
+	if end = d.last; d.Size > 0 && len(d.ranks) > 0 {
 		if !slices.IsSorted(d.ranks) {
 			slices.Sort(d.ranks)
 		}
 		end = d.ranks[min(d.Size, len(d.ranks))-1]
 	}
 	for _, question := range questions {
-		if gap, ok := d.gaps[question]; ok && gap.rank <= end {
-			end, further = gap.rank-1, cmp.Or(gap.settle, resume)
+		if gap, ok := d.gaps[question]; ok && gap.rank <= end && (first == nil || gap.rank < first.rank || gap.rank == first.rank && question < first.question) {
+			first = &gap
 		}
 	}
-	return end, further
+	if first != nil {
+		end = min(first.rank-1, d.last)
+	}
+	return end, first
+}
+
+// further is the command that takes the draw past a gap, or on from its end.
+func (d *progress) further(g *gap) string {
+	switch {
+	case g != nil && g.split:
+		return fmt.Sprintf("candor label %s VALUE --question %s --settle", ShellQuote(g.id), ShellQuote(g.question))
+	case g != nil || d.Size == 0:
+		return "candor review --draw " + d.ID
+	}
+	return ""
+}
+
+// describe names a skipped answer by its handle, which keeps it blind.
+func (d *progress) describe(g *gap) string {
+	switch {
+	case g == nil || g.rank > d.last:
+		return ""
+	case g.split:
+		return "humans differ on " + strings.TrimSpace(g.id+" "+g.question) + " (" + d.further(g) + ")"
+	}
+	return strings.TrimSpace(sessions.Handle(d.ID, g.id)+" "+g.question) + " has no label (" + d.further(g) + ")"
 }
 
 // checked is what one row knows of its human labels.
@@ -212,7 +233,7 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 	case c.PerAnswer:
 		return undefined(NotIndependent, "correction counts sessions; leave out --per answer")
 	case r.Clusters > 0:
-		return undefined(NotIndependent, "correction needs independent sessions; take one from each cluster, as with --where epoch=1")
+		return undefined(NotIndependent, "correction needs independent sessions; take one from each cluster, as with --where epoch=1, or give --cluster none")
 	}
 	k := &cell.checked
 	out := Corrected{Strata: []stats.Stratum{{Size: r.K}, {Size: r.N - r.K}}}
@@ -226,9 +247,10 @@ func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values [
 			if k.uncovered[i] {
 				continue
 			}
-			end, command := d.prefix(k.questions)
+			end, gap := d.prefix(k.questions)
 			if strata, n := k.strata(cell.Count, d.Seed, end); n >= out.Checked {
-				out.Strata, out.Checked, out.Draw, best, further = strata, n, d.ID, d, command
+				out.Strata, out.Checked, out.Draw, best, further = strata, n, d.ID, d, d.further(gap)
+				out.Gap = d.describe(gap)
 			}
 		}
 	}

@@ -112,7 +112,14 @@ func TestCorrectedIntervalHoldsTheTruth(t *testing.T) {
 
 func TestHandPickedLabelsCorrectNothing(t *testing.T) {
 	w := newWorld(t, 1, 200)
-	w.draw("", 0) // a queue that was opened and never worked through
+	// A queue and many samples that nobody worked through. Some start with a session that she picked.
+	w.draw("", 0)
+	for seed := range int64(20) {
+		v := fixture.View(t, w.store)
+		q, err := w.desk.NewQueue(t.Context(), v, &query.Filter{}, seed, 30)
+		fixture.Check(t, err)
+		fixture.Check(t, w.desk.Keep(q.Draw))
+	}
 	sheet := "session,question,label\n"
 	for _, id := range w.wrong {
 		sheet += fmt.Sprintf("%s,direct,%s\n%[1]s,form,%[3]s\n", id, w.truth[id+"direct"], w.truth[id+"form"])
@@ -128,7 +135,9 @@ func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 	q := w.draw("", 40)
 	w.fill(q, q.Stops[:21]) // the eleventh session lacks its second answer
 	w.fill(q, q.Stops[22:])
-	w.wantChecked("", 10)
+	if c := w.wantChecked("", 10); !strings.HasPrefix(c.Gap, sessions.Handle(q.Draw.ID, q.Stops[21].ID)+" form has no label") {
+		t.Errorf("%+v", c)
+	}
 	w.wantChecked("question=direct", 40)
 	// The gap ends the draw for every row, not only its own.
 	if rows := w.rates("", "study"); rows[0].Corrected.Checked+rows[1].Corrected.Checked != 10 {

@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,13 +17,16 @@ type counter struct {
 	view *query.View
 	sets []*rowSet
 
-	labelFields            []labelField // those that the event reads
-	onItems                bool         // the event is about answers, not the session
-	anyQuestion            bool         // and about all in scope, not only those that it names
-	named                  []string     // the questions that it names as label.QUESTION
-	wanted                 []string     // if the event is only label=a,b: those labels
-	countsErrors           bool
-	clusters               bool // units may share one
+	labelFields  []labelField // those that the event reads
+	onItems      bool         // the event is about answers, not the session
+	anyQuestion  bool         // and about all in scope, not only those that it names
+	named        []string     // the questions that it names as label.QUESTION
+	wanted       []string     // if the event is only label=a,b: those labels
+	countsErrors bool
+	clusters     bool // units may share one
+	// labelsAlone is true for a study that is all labels. In any other, a label
+	// with no transcript is more likely a mistyped id than a session.
+	labelsAlone            bool
 	needsCall              bool
 	byLabel                bool // sessions are chosen or grouped by their labels
 	synthetic              bool
@@ -55,6 +59,7 @@ func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
 	}
 	c.onItems = c.anyQuestion || len(c.named) > 0
 	c.clusters = o.PerAnswer || o.Cluster != nil || v.Catalog.Tags[sessions.TagEpoch] > 0
+	c.labelsAlone = v.Scheme.LabelsAlone && !slices.ContainsFunc(append(o.Event.Fields(), o.Where.Fields()...), query.Field.NeedsTranscript)
 	c.byLabel = slices.ContainsFunc(append(o.Where.Fields(), o.By...), query.Field.ReadsLabels)
 	c.countsErrors = o.Event.Names("outcome", string(sessions.Errored)) || o.Where.Names("outcome", string(sessions.Errored))
 	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != sessions.Judge || f.countsNone }
@@ -89,7 +94,7 @@ func (c *counter) scan(ctx context.Context, span store.Span) error {
 	}
 	return c.view.Each(ctx, scan, func(s *query.Subject) error {
 		items, passes := c.Where.Select(s, s.Items)
-		if !s.Row.HasTranscript() && !c.labelsAlone(s, items) {
+		if !s.Row.HasTranscript() && !c.hasLabels(s, items) {
 			return nil
 		}
 		reason := c.wholeSession(s.Row)
@@ -115,9 +120,8 @@ func (c *counter) scan(ctx context.Context, span store.Span) error {
 	})
 }
 
-// labelsAlone reports whether a session with no transcript can be counted: the
-// event must need nothing but labels that it has.
-func (c *counter) labelsAlone(s *query.Subject, items []sessions.Fork) bool {
+// hasLabels reports whether a session with no transcript has labels that the event reads.
+func (c *counter) hasLabels(s *query.Subject, items []sessions.Fork) bool {
 	return !s.Row.Removed && len(c.labelFields) > 0 && slices.ContainsFunc(items, func(item sessions.Fork) bool {
 		return s.Verdict(&c.labelFields[0].Field, item.Name) != sessions.Verdict{}
 	})
@@ -126,6 +130,8 @@ func (c *counter) labelsAlone(s *query.Subject, items []sessions.Fork) bool {
 // wholeSession is the reason, if any, to leave a session out of every row.
 func (c *counter) wholeSession(row *sessions.Row) string {
 	switch {
+	case !row.HasTranscript() && !c.labelsAlone:
+		return ExcludedNoTranscript
 	case row.Outcome == sessions.Errored && !c.countsErrors:
 		return ExcludedError
 	case c.needsCall && row.Offered && row.Outcome != sessions.Called && row.Outcome != sessions.Errored:
@@ -226,14 +232,10 @@ func (c *counter) countSession(cell *cell, s *query.Subject, profiles bool) {
 
 // clusterOf is "none" for a session that stands alone.
 func (c *counter) clusterOf(s *query.Subject) string {
-	tags := s.Row.Tags
-	switch {
-	case c.Cluster != nil:
+	if c.Cluster != nil {
 		return s.Values(c.Cluster, "", nil)[0]
-	case tags.Get(sessions.TagEpoch) != "" && tags.Get(sessions.TagSample) != "":
-		return tags.Get(sessions.TagRun) + "\x00" + tags.Get(sessions.TagTask) + "\x00" + tags.Get(sessions.TagSample)
 	}
-	return sessions.None
+	return cmp.Or(s.Row.Sample(), sessions.None)
 }
 
 // countUnit counts one session, or with PerAnswer one answer.

@@ -12,12 +12,13 @@ import (
 
 // Reasons why something is left out of a row.
 const (
-	ExcludedError      = "error"
-	ExcludedNoCall     = "no_call"
-	ExcludedUnlabelled = "unlabelled"
-	ExcludedSplit      = "split"
-	ExcludedNotBlind   = "not_blind"
-	ExcludedUnparsed   = "unparsed"
+	ExcludedError        = "error"
+	ExcludedNoCall       = "no_call"
+	ExcludedNoTranscript = "no_transcript"
+	ExcludedUnlabelled   = "unlabelled"
+	ExcludedSplit        = "split"
+	ExcludedNotBlind     = "not_blind"
+	ExcludedUnparsed     = "unparsed"
 )
 
 // Excluded counts what is left out of a row, by reason.

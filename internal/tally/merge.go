@@ -2,6 +2,7 @@ package tally
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 
@@ -102,5 +103,9 @@ func (s *sheet) merge(later *sheet) {
 		later.marks[i].judge = numbers[later.marks[i].judge]
 	}
 	s.seqs, s.questions, s.marks = append(s.seqs, later.seqs...), append(s.questions, later.questions...), append(s.marks, later.marks...)
-	s.synthetic = s.synthetic || later.synthetic
+	if s.synthetic = s.synthetic || later.synthetic; s.samples == nil {
+		s.samples = later.samples
+	} else {
+		maps.Copy(s.samples, later.samples)
+	}
 }

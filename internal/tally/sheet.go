@@ -14,7 +14,8 @@ import (
 type sheet struct {
 	seqs      []uint64 // each item's session
 	questions []string
-	marks     []mark // for each item, one for each rater
+	samples   map[uint64]string // by session, the sample that it is an epoch of
+	marks     []mark            // for each item, one for each rater
 	synthetic bool
 	judges    []string // the names that marks refer to
 }
@@ -79,6 +80,12 @@ func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.
 		return int16(slices.Index(labels, v.Value))
 	}
 	s.synthetic = s.synthetic || row.Tags.Synthetic()
+	if sample := row.Sample(); sample != "" {
+		if s.samples == nil {
+			s.samples = map[uint64]string{}
+		}
+		s.samples[row.Seq] = sample
+	}
 	for _, item := range items {
 		s.seqs, s.questions = append(s.seqs, row.Seq), append(s.questions, s.intern(item.Name))
 		for _, rater := range raters {
@@ -113,13 +120,13 @@ func (s *sheet) intern(question string) string {
 	return question
 }
 
-// anyOverlap reports whether two of the raters from first on labelled one item.
-func anyOverlap(sheets []*group[sheet], raters, first int) bool {
+// anyOverlap reports whether two of the raters at these places labelled one item.
+func anyOverlap(sheets []*group[sheet], raters int, places []int) bool {
 	for _, g := range sheets {
 		for item := range slices.Chunk(g.tally.marks, raters) {
 			n := 0
-			for _, m := range item[first:] {
-				if m.latest >= 0 {
+			for _, at := range places {
+				if item[at].latest >= 0 {
 					n++
 				}
 			}
@@ -139,7 +146,8 @@ func (s *sheet) row(v *query.View, raters []sessions.Rater, panel []int, basis s
 	}
 	var ratings []stats.Ratings
 	var last uint64
-	var complete, notBlind int
+	var complete, notBlind, cluster int
+	clusters := map[string]int{} // the epochs of one sample share their ratings
 	var left [-failed + 1]int
 	item := make([]int, len(panel))
 	for i, seq := range s.seqs {
@@ -162,9 +170,16 @@ func (s *sheet) row(v *query.View, raters []sessions.Rater, panel []int, basis s
 		switch {
 		case given >= 2:
 			if seq != last {
-				ratings, last = append(ratings, nil), seq
+				r.Sessions, last = r.Sessions+1, seq
+				var known bool
+				if cluster, known = clusters[s.samples[seq]]; !known {
+					cluster, ratings = len(ratings), append(ratings, nil)
+				}
+				if s.samples[seq] != "" {
+					clusters[s.samples[seq]] = cluster
+				}
 			}
-			ratings[len(ratings)-1] = append(ratings[len(ratings)-1], item...)
+			ratings[cluster] = append(ratings[cluster], item...)
 			r.count(s, marks, panel, item)
 			if given == len(panel) {
 				complete++
@@ -224,7 +239,9 @@ func (r *AgreementRow) member(seq uint64, question, excluded string, item []int)
 }
 
 func (r *AgreementRow) measure(ratings []stats.Ratings, complete int) {
-	r.Sessions = len(ratings)
+	if len(ratings) < r.Sessions {
+		r.Clusters = len(ratings)
+	}
 	if len(r.Who) == 2 {
 		a := stats.Agree(ratings, len(r.Labels))
 		r.A, r.B, r.Raters = r.Raters[0], r.Raters[1], nil
