@@ -47,8 +47,12 @@ func (v Verdict) String() string {
 
 // Verdict returns the rater's label on one item of the session.
 func (r *Row) Verdict(question string, rater Rater, basis Basis) Verdict {
+	return r.verdict(question, &rater, basis) // inlined, this spares a tally's inner loop a copy
+}
+
+func (r *Row) verdict(question string, rater *Rater, basis Basis) Verdict {
 	if basis == BlindFirst {
-		if v := r.Verdict(question, rater, Blind); v.Value != "" {
+		if v := r.verdict(question, rater, Blind); v.Value != "" {
 			return v
 		}
 		basis = Latest

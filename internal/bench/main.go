@@ -106,7 +106,6 @@ func (b *bench) generate(n int) string {
 	path := filepath.Join(b.dir, fmt.Sprint(n, ".jsonl"))
 	f := must(os.Create(path))
 	must(0, demo.Write(f, demo.Options{Sessions: n, Seed: 1, Bytes: sessionBytes}))
-	must(0, f.Sync()) // or the first import would wait for this file to reach the disk
 	must(0, f.Close())
 	return path
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
 )
 
@@ -19,6 +20,7 @@ type usage struct {
 
 func measure(cmd *exec.Cmd) (u usage) {
 	cmd.Stderr = os.Stderr
+	syscall.Sync() // so that no run pays for the writes of the one before
 	start := time.Now()
 	must(0, cmd.Start())
 	done := make(chan error)

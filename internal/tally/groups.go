@@ -58,11 +58,12 @@ type group[T any] struct {
 }
 
 func (g *groups[T]) get(values []string) *T {
-	g.key = g.key[:0]
+	key := g.key[:0]
 	for _, v := range values {
-		g.key = append(append(g.key, v...), 0)
+		key = append(append(key, v...), 0)
 	}
-	found := g.byKey[string(g.key)]
+	g.key = key
+	found := g.byKey[string(key)]
 	if found == nil {
 		if g.byKey == nil {
 			g.byKey = map[string]*group[T]{}
