@@ -27,7 +27,8 @@ type Record struct {
 // An Origin is the place in a file where a record stood.
 type Origin struct {
 	Source
-	Line int `json:"line"`
+	Line     int `json:"line"`
+	Revision int `json:"revision"` // which of its session's it was, from 1
 }
 
 // A Source is an imported file.

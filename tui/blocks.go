@@ -2,6 +2,7 @@ package tui
 
 import (
 	"cmp"
+	"strings"
 
 	"candor/sessions"
 )
@@ -78,6 +79,12 @@ func itemBlocks(s *sessions.Session, question string) (blocks []block) {
 		}
 		if f.Error != "" {
 			blocks = append(blocks, block{failure, "failed", "failed:", f.Error})
+		}
+	}
+	// The end of the reply is what is set beside an expected answer, and is often below the fold.
+	if last := len(s.Messages) - 1; question == "" && s.Reference != "" && last >= 0 && s.Messages[last].Role == sessions.Assistant {
+		if text := strings.TrimSpace(s.Messages[last].Text); strings.Contains(text, "\n") {
+			blocks = append(blocks, block{verbatim, "last line", "last line:", text[strings.LastIndexByte(text, '\n')+1:]})
 		}
 	}
 	if s.Reference != "" {

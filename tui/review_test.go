@@ -163,10 +163,10 @@ func TestPastedDigitsLabelNothing(t *testing.T) {
 }
 
 func TestScorersAreChosenAndRelabelled(t *testing.T) {
-	st := fixture.Store(t, `{"id":"a","reference":"the basket","messages":[{"role":"assistant","content":"In the box."}],"labels":[
+	st := fixture.Store(t, `{"id":"a","reference":"the basket","messages":[{"role":"assistant","content":"Let me think.\nIn the box."}],"labels":[
 		{"rater":"fact","kind":"judge","rubric":"fact","value":"I","note":"It names the wrong place."},{"rater":"tone","kind":"judge","rubric":"tone","value":"kind"}]}`,
 		`{"id":"b","messages":[],"labels":[{"rater":"fact","kind":"judge","rubric":"fact","value":"C"}]}`)
-	u := start(t, st).sees("Several rubrics have labels", "fact", "tone").press("1", "enter").sees("expected: the basket", "whole session")
+	u := start(t, st).sees("Several rubrics have labels", "fact", "tone").press("1", "enter").sees("last line: In the box.", "expected: the basket", "whole session")
 	u.press("1").sees("you I = judge I", "It names the wrong place.").press("tab", "tab").sees("1/1 = 1.00")
 	equal(t, "entry", u.entries()[0].Rubric+"/"+string(u.entries()[0].Kind), "fact/"+string(sessions.Human))
 	u.press("R", "2").sees("Agreement under tone")

@@ -179,6 +179,7 @@ func (l *lines) session(tx *store.Tx, log *store.Log) error {
 			}
 			origin = &sessions.Origin{Source: source.Source, Line: revision.Line}
 		}
+		origin.Revision = i + 1
 		record := &sessions.Record{Session: *s, Origin: origin}
 		if record.SetFactors(slices.Concat(log.Overlays...)); i == len(log.Revisions)-1 {
 			record.Labels = log.Entries

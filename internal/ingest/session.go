@@ -77,6 +77,7 @@ func (w *writer) addRevision(it item, l *store.Log, s *sessions.Session) error {
 	if len(l.Revisions) == 0 {
 		w.founded[source] = true
 	}
+	it.file.exported = l.ID
 	merged := s != it.Session
 	w.tx.AddRevision(l, s, it.Raw, it.Native && !merged, store.Revision{Source: source, Line: line(it.Found), Joined: merged})
 	return err
@@ -85,6 +86,11 @@ func (w *writer) addRevision(it item, l *store.Log, s *sessions.Session) error {
 // nextRevision returns what the session becomes with this record, or nil if
 // the record holds nothing new.
 func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) {
+	// An export lists a session's revisions in turn, and they follow each other
+	// whatever changed, as when a trial failed twice in different ways.
+	if it.Origin != nil && it.file.exported == l.ID && it.Origin.Revision == len(l.Revisions)+1 {
+		return it.Session, nil
+	}
 	old, err := w.tx.Version(l, len(l.Revisions))
 	if err != nil {
 		return nil, err
