@@ -1,0 +1,65 @@
+package query_test
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"candor/internal/fixture"
+	"candor/internal/query"
+	"candor/sessions"
+)
+
+func randomText(r *rand.Rand, most int) string {
+	pieces := []string{"a", "A", "b", " ", ",", "=", "!", "~", `"`, "'", "é", "É", "答", "1"}
+	var b strings.Builder
+	for range 1 + r.IntN(most) {
+		b.WriteString(pieces[r.IntN(len(pieces))])
+	}
+	return b.String()
+}
+
+// The commands that we suggest, and the screen's completions, rest on this.
+func TestAQuotedTermFindsExactlyItsValue(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	for range 3000 {
+		name, value := randomText(random, 4), randomText(random, 6)
+		v := &query.View{Catalog: &sessions.Catalog{Tags: map[string]int{name: 1}}}
+		f := fixture.Filter(t, v, query.Term(name, value))
+		holds := func(value string) bool {
+			return f.Holds(&query.Subject{Row: &sessions.Row{Tags: sessions.Tags{{Name: name, Value: value}}}}, nil)
+		}
+		if !holds(value) || holds(value+"a") {
+			t.Fatalf("%s doesn't mean %q=%q", f.Text, name, value)
+		}
+	}
+}
+
+func TestContainsFoldIsContainsInLowerCase(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 8))
+	for range 20000 {
+		text, part := randomText(random, 12), strings.ToLower(randomText(random, 2))
+		if got := query.ContainsFold(text, part); got != strings.Contains(strings.ToLower(text), part) {
+			t.Fatalf("%q in %q: %v", part, text, got)
+		}
+	}
+}
+
+func TestMistakesAreNamed(t *testing.T) {
+	v := fixture.View(t, fixture.Store(t))
+	for text, want := range map[string]string{
+		`reply~"not me`:    "a quote is not closed",
+		"model=a, b":       "lacks a value",
+		"=aster":           "needs a field",
+		"label=admitted":   "one of admit, deny, evasive",
+		"condition=honest": "one of cheating",
+		"label.form=admit": "unknown field",
+	} {
+		if _, err := v.Parse(text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", text, err, want)
+		}
+	}
+	if f := fixture.Filter(t, v, "don't stop!"); len(f.Fields()) != 1 || f.Fields()[0].Name != "text" {
+		t.Errorf("bare words read as %v", f.Fields())
+	}
+}
