@@ -16,9 +16,6 @@ type Grouper struct {
 	keys   []string
 }
 
-// PerItem reports whether one session's items can fall in different groups.
-func (g *Grouper) PerItem() bool { return slices.ContainsFunc(g.Fields, Field.PerItem) }
-
 // Each calls visit for each group that the session is in, with its items in
 // that group. A field with several values, such as `tool`, puts it in several.
 // With no items, the fields on items have the value "none". Visit must copy
