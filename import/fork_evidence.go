@@ -48,6 +48,9 @@ func shapeOf(it *item, lastTurn bool) *shape {
 
 // Evidence is what the records seen so far show about how a file logs forks.
 type evidence struct {
+	// strict is for records of different files, which may only share a greeting:
+	// forks then need names, one id, or a record of the session itself.
+	strict    bool
 	prefixes  map[uint64]bool // of sessions that were forked
 	questions map[string]bool // that were asked on forks
 	// perFork holds the tags, and perhaps the id, that differ among a trial's forks.
@@ -78,6 +81,11 @@ func (e *evidence) learn(window []*item, open bool) {
 		}
 		several := len(questions) > 1 && (named || len(questions) <= maxUnnamedForks)
 		if !several && (!named || parents[prefix] == nil && !open) {
+			continue
+		}
+		id := group[0].Session.ID
+		oneID := id != "" && !slices.ContainsFunc(group, func(it *item) bool { return it.Session.ID != id })
+		if e.strict && !named && !oneID && parents[prefix] == nil {
 			continue
 		}
 		if e.prefixes == nil {

@@ -88,7 +88,7 @@ func (r *reader) releaseForks(n int) error {
 func (r *reader) isFork(it *item) bool {
 	j, sh := &r.forks, it.shape
 	return sh != nil && sh.cut > 0 && (r.opts.Followups == followLastTurn ||
-		j.prefixes != nil && (j.prefixes[sh.before] || j.questions[sh.question] || sh.name != ""))
+		j.prefixes != nil && (j.prefixes[sh.before] || j.questions[sh.question] && !j.strict || sh.name != ""))
 }
 
 // place splits an item if it is a fork, and delivers it.

@@ -29,5 +29,6 @@ func (s *Series) Finish(ctx context.Context) (err error) {
 	defer catch(&err)
 	r := newReader(ctx, File{}, Options{})
 	r.forks = s.held
+	r.forks.strict = true
 	return r.releaseForks(len(r.forks.window))
 }

@@ -141,3 +141,19 @@ func continues(a, b sessions.Message) bool {
 		strings.HasPrefix(b.Text, a.Text) && strings.HasPrefix(b.Reasoning, a.Reasoning) &&
 		len(b.Calls) >= len(a.Calls) && slices.EqualFunc(a.Calls, b.Calls[:len(a.Calls)], sameCall)
 }
+
+// asFork returns the stored follow-up that a record is the log of: one that was
+// joined before, and has now come alone. It must not pass for a longer session.
+func asFork(old, record *sessions.Session) *sessions.Followup {
+	n := len(old.Messages)
+	if len(record.Messages) <= n || len(record.Followups) > 0 || record.Messages[n].Role != sessions.User {
+		return nil
+	}
+	answer := (&sessions.Session{Messages: record.Messages[n:]}).Reply()
+	for i, f := range old.Followups {
+		if f.Question == record.Messages[n].Text && f.Answer == answer && slices.EqualFunc(old.Messages, record.Messages[:n], sameWords) {
+			return &old.Followups[i]
+		}
+	}
+	return nil
+}

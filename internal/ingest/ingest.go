@@ -80,6 +80,8 @@ func Import(ctx context.Context, open func() (*store.Store, error), paths []stri
 type item struct {
 	*importer.Found
 	file *file
+	// superseded is true for a row of a sheet that labels its item again further down.
+	superseded bool
 }
 
 func (it item) say(text any) string {

@@ -19,64 +19,85 @@ func sameVoter(a, b *sessions.Entry) bool {
 	return a.Question == b.Question && a.Rubric == b.Rubric && a.Rater == b.Rater && a.Kind == b.Kind
 }
 
-// sameLabel allows for what a spreadsheet does to a note's spaces.
-func sameLabel(a, b *sessions.Entry) bool {
-	return a.Action == b.Action && a.Value == b.Value && slices.Equal(strings.Fields(a.Note), strings.Fields(b.Note))
+// says reports whether old says all that e does. It allows for what a
+// spreadsheet does to a note's spaces.
+func says(old, e *sessions.Entry) bool {
+	return old.Action == e.Action && old.Value == e.Value && (e.Draw == "" || e.Draw == old.Draw) &&
+		slices.Equal(strings.Fields(old.Note), strings.Fields(e.Note))
+}
+
+// A history is one rater's entries on one item, as they bear on a new one.
+type history struct {
+	newest   *sessions.Entry
+	imported *sessions.Entry // the last that came with no id
+	fromFile *sessions.Entry // the last of those that came from this sheet
+	same     int             // how many of those say the same as the new one
+}
+
+func historyOf(l *store.Log, e *sessions.Entry, sheetTag string) (h history) {
+	for i := range l.Entries {
+		old := &l.Entries[i]
+		if !sameVoter(old, e) {
+			continue
+		}
+		if h.newest == nil || !old.Time.Before(h.newest.Time) {
+			h.newest = old
+		}
+		if !strings.HasPrefix(old.ID, derivedPrefix) {
+			continue
+		}
+		if h.imported = old; says(old, e) {
+			h.same++
+		}
+		if sheetTag != "" && strings.HasSuffix(old.ID, sheetTag) {
+			h.fromFile = old
+		}
+	}
+	return h
 }
 
 // known reports whether the log has this label already. If not, e gets its id
 // and, if it revises an earlier label, a time and blindness to match.
 func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
 	var twin *sessions.Entry // the entry that says the same
+	tag := it.sheetTag()
+	h := historyOf(l, e, tag)
 	if e.ID != "" {
-		at := slices.IndexFunc(l.Entries, func(old sessions.Entry) bool { return old.ID == e.ID })
+		at := slices.IndexFunc(l.Entries, func(old sessions.Entry) bool { return untagged(old.ID) == untagged(e.ID) })
 		if at < 0 {
 			return false
 		}
-		if old := &l.Entries[at]; sameVoter(old, e) && sameLabel(old, e) {
+		if old := &l.Entries[at]; sameVoter(old, e) && says(old, e) && (h.fromFile == nil || it.superseded) {
 			twin = old
 		} else if sameVoter(old, e) { // an exported row was edited, in a file that shows everybody's labels
 			e.Time, e.Blind = time.Time{}, false
 		}
 	}
-
-	// With no id of its own, it can only be known by what it says.
-	var same int
-	var last, newest *sessions.Entry
-	for i := range l.Entries {
-		old := &l.Entries[i]
-		if !sameVoter(old, e) {
-			continue
+	// With no id of its own, it can only be known by what it says. Only a sheet's
+	// last word on an item can go back to an earlier label.
+	switch final := it.Sheet && !it.superseded; {
+	case twin != nil || h.same == 0:
+	case final && h.fromFile != nil:
+		if says(h.fromFile, e) { // the row is as it was, whatever has happened since
+			twin = h.fromFile
 		}
-		if newest == nil || !old.Time.Before(newest.Time) {
-			newest = old
-		}
-		if strings.HasPrefix(old.ID, derivedPrefix) {
-			if last = old; sameLabel(old, e) {
-				same++
-			}
-		}
-	}
-	// Only a sheet that is new or edited can go back to an earlier label.
-	if edited := it.Sheet && w.noteRow(it, l, e); twin == nil && same > 0 {
-		if sameLabel(last, e) {
-			twin = last
-		} else if !edited {
-			return true
-		}
+	case says(h.imported, e):
+		twin = h.imported
+	case !final || it.file.old:
+		return true
 	}
 	// A label that turns out not to have been blind is withdrawn, and given again.
-	if confessed := twin != nil && twin == newest && twin.Blind && !e.Blind && e.Action == sessions.Label; twin != nil && !confessed {
+	if confessed := twin != nil && twin == h.newest && twin.Blind && !e.Blind && e.Action == sessions.Label; twin != nil && !confessed {
 		return true
 	}
 
-	e.ID = derivedID(e, strconv.Itoa(same))
-	if newest == nil {
+	e.ID = derivedID(e, strconv.Itoa(h.same)) + tag
+	if h.newest == nil {
 		return false
 	}
 	if e.Time.IsZero() || twin != nil {
-		if e.Time = w.now; e.Time.Before(newest.Time) { // it may be from a fast clock
-			e.Time = newest.Time
+		if e.Time = w.now; e.Time.Before(h.newest.Time) { // it may be from a fast clock
+			e.Time = h.newest.Time
 		}
 	}
 	e.Blind = e.Blind && !slices.ContainsFunc(l.Seen, func(s sessions.Seen) bool { return s.Tells(e.Rater, e.Question, e.Rubric) })
@@ -88,26 +109,57 @@ func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
 	return false
 }
 
-// noteRow tells of a sheet that labels one item twice, and reports whether the
-// sheet is one that has not been imported like this before.
-func (w *writer) noteRow(it item, l *store.Log, e *sessions.Entry) bool {
-	key := voter{l.Seq, e.Question, e.Rubric, e.Rater}
-	if earlier, ok := it.file.rows[key]; ok && !strings.HasPrefix(earlier, e.Value+" on row ") && e.HasValue() && e.Time.IsZero() {
-		w.notice(it, fmt.Sprintf("%s labelled this item %s too; the later row, %s, stands", e.Rater, earlier, e.Value))
-	}
-	it.file.rows[key] = fmt.Sprintf("%s on row %d", e.Value, it.Line)
-	return !it.file.old
-}
-
 // Ids that start so are made from the label itself, and so come out the same
 // in every store that imports it.
 const derivedPrefix = "i"
 
 func derivedID(e *sessions.Entry, salt string) string {
 	text := make([]byte, 0, 512)
-	for _, part := range [...]string{e.Session, e.Question, e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, salt} {
+	for _, part := range [...]string{e.Session, e.Question, e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, e.Draw, salt} {
 		text = append(append(text, part...), 0)
 	}
 	sum := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(text))
 	return string(hex.AppendEncode(append(text[:0], derivedPrefix...), sum))
+}
+
+// sheetTag ends the ids of one sheet's labels, so that its next import can
+// tell an edited row from one that another file has corrected since.
+func (it item) sheetTag() string {
+	if !it.Sheet || it.file.path == "" {
+		return ""
+	}
+	return fmt.Sprintf(".%08x", uint32(xxhash.Sum64String(it.file.path)))
+}
+
+// untagged is an id without its sheet's tag, as two stores may have had one
+// sheet from different folders.
+func untagged(id string) string {
+	const derived, tag = len(derivedPrefix) + 16, 9
+	if len(id) == derived+tag && id[derived] == '.' && strings.HasPrefix(id, derivedPrefix) {
+		return id[:derived]
+	}
+	return id
+}
+
+// markRepeats finds the rows of sheets that a later row labels again, and
+// tells of those that may be slips.
+func markRepeats(rows []item) {
+	type voter struct {
+		file                             *file
+		session, question, rubric, rater string
+	}
+	last := map[voter]*item{}
+	for i := range rows {
+		it := &rows[i]
+		for _, e := range it.Labels {
+			key := voter{it.file, e.Session, strings.ToLower(e.Question), e.Rubric, strings.ToLower(e.Rater)}
+			if earlier := last[key]; earlier != nil {
+				earlier.superseded = true
+				if was := earlier.Labels[0].Value; len(it.Labels) == 1 && e.HasValue() && e.Time.IsZero() && !strings.EqualFold(was, e.Value) {
+					it.Notice = strings.TrimSpace(fmt.Sprintf("%s row %d labels this item %s; the later row, %s, stands", it.Notice, earlier.Line, was, e.Value))
+				}
+			}
+			last[key] = it
+		}
+	}
 }

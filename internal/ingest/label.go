@@ -13,17 +13,11 @@ type fileLabels struct {
 	rubrics map[string]*rubricUse // by the name that the file gives, or ""
 	said    []string              // the notices that are given once
 	begun   bool
-	old     bool             // a sheet that has been imported just as it is
-	rows    map[voter]string // the label that a sheet has given so far, and its row
+	old     bool // a sheet that has been imported just as it is
 }
 
 // maxLabels bounds one session's log, which every later label is compared with.
 const maxLabels = 10_000
-
-type voter struct {
-	seq                     uint64
-	question, rubric, rater string
-}
 
 // addLabel stores a label in l or, if l is nil, with the session that it names.
 func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
@@ -78,7 +72,7 @@ func (w *writer) beginLabels(it item) error {
 	if it.file.begun {
 		return nil
 	}
-	it.file.begun, it.file.old, it.file.rows = true, w.sources.isOld(it.file.name, it.file.hash.ready()), map[voter]string{}
+	it.file.begun, it.file.old = true, w.sources.hashes[it.file.hash.ready()]
 	_, err := w.source(it)
 	return err
 }

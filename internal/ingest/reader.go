@@ -78,8 +78,9 @@ func (r *reader) readAll(ctx context.Context, paths []string) error {
 		return err
 	}
 	if len(inputs) == r.skipped {
-		r.batch = append(r.batch, item{&importer.Found{Err: errors.New("no file there holds records that candor reads")}, &file{name: paths[0]}})
+		r.batch = append(r.batch, item{Found: &importer.Found{Err: errors.New("no file there holds records that candor reads")}, file: &file{name: paths[0]}})
 	}
+	markRepeats(r.sheets)
 	for _, items := range [][]item{r.batch, r.sheets} {
 		for batch := range slices.Chunk(items, batchItems) {
 			if err := r.send(batch); err != nil {
@@ -137,7 +138,7 @@ func (r *reader) readInput(ctx context.Context, in input) error {
 				if f.hash == nil { // not before, as most files in a folder may hold no records
 					f.hash = startHash(data, size)
 				}
-				stop = r.add(item{x, f})
+				stop = r.add(item{Found: x, file: f})
 				return stop
 			})
 			if f.hash == nil && err == nil { // its records are held back
@@ -162,7 +163,7 @@ func (r *reader) readInput(ctx context.Context, in input) error {
 	case errors.As(err, &pathErr):
 		err = pathErr.Err
 	}
-	return r.add(item{&importer.Found{Err: err}, f})
+	return r.add(item{Found: &importer.Found{Err: err}, file: f})
 }
 
 // withData opens a path. Readers need to seek, so a pipe is spooled to disk.

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"slices"
 
 	"candor/sessions"
@@ -54,7 +55,9 @@ func (w *writer) addSession(it item) (*store.Log, error) {
 	case err != nil:
 		return nil, err
 	case next == nil && factors == nil:
-		w.result.Unchanged++
+		if w.result.Unchanged++; w.founded[l.Revisions[0].Source] && l.Revisions[0].Source != it.file.source && !it.Fork && it.Origin == nil {
+			w.noticeOnce(it, "it repeats sessions of another file in this import, which are counted once; if they are separate trials, import it with --prefix")
+		}
 	case it.Fork:
 		w.result.Joined++
 	case !w.founded[l.Revisions[0].Source]:
@@ -91,6 +94,12 @@ func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) 
 	old, err := w.tx.Version(l, len(l.Revisions))
 	if err != nil {
 		return nil, err
+	}
+	if f := asFork(old, it.Session); f != nil && !it.Fork {
+		for i := range it.Labels {
+			it.Labels[i].Question = cmp.Or(it.Labels[i].Question, f.Name)
+		}
+		return nil, nil
 	}
 	c := change{old: old, new: it.Session, overlays: slices.Concat(l.Overlays...), fork: it.Fork, streamed: !it.Native}
 	next, difference := c.apply()

@@ -43,13 +43,12 @@ func (h *fileHash) ready() string {
 // sources are the imports that the store knows, by file and by content.
 type sources struct {
 	number map[store.Source]uint64
-	last   map[string]string // each file's hash when it was last imported
 	hashes map[string]bool
 }
 
 func loadSources(tx *store.Tx) (*sources, error) {
 	list, err := tx.Sources()
-	s := &sources{number: map[store.Source]uint64{}, last: map[string]string{}, hashes: map[string]bool{}}
+	s := &sources{number: map[store.Source]uint64{}, hashes: map[string]bool{}}
 	for i, source := range list {
 		s.note(source, uint64(i+1))
 	}
@@ -57,13 +56,7 @@ func loadSources(tx *store.Tx) (*sources, error) {
 }
 
 func (s *sources) note(source store.Source, n uint64) {
-	s.number[source], s.last[source.File], s.hashes[source.SHA256] = n, source.SHA256, true
-}
-
-// isOld reports whether this very content was imported before, and is not an
-// edit that takes a file back to how it once was.
-func (s *sources) isOld(name, hash string) bool {
-	return s.hashes[hash] && cmp.Or(s.last[name], hash) == hash
+	s.number[source], s.hashes[source.SHA256] = n, true
 }
 
 // source returns the number of the file that an item first came from.
@@ -77,7 +70,7 @@ func (w *writer) source(it item) (n uint64, err error) {
 	if s.SHA256 = f.hash.ready(); it.Origin != nil {
 		s.Source, unhashed = it.Origin.Source, 0
 	}
-	if n = cmp.Or(unhashed, w.sources.number[s]); n == 0 || s.Labels && w.sources.last[s.File] != s.SHA256 {
+	if n = cmp.Or(unhashed, w.sources.number[s]); n == 0 {
 		n, err = w.tx.AddSource(s)
 		w.sources.note(s, n)
 	}
