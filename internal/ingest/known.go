@@ -140,26 +140,3 @@ func untagged(id string) string {
 	}
 	return id
 }
-
-// markRepeats finds the rows of sheets that a later row labels again, and
-// tells of those that may be slips.
-func markRepeats(rows []item) {
-	type voter struct {
-		file                             *file
-		session, question, rubric, rater string
-	}
-	last := map[voter]*item{}
-	for i := range rows {
-		it := &rows[i]
-		for _, e := range it.Labels {
-			key := voter{it.file, e.Session, strings.ToLower(e.Question), e.Rubric, strings.ToLower(e.Rater)}
-			if earlier := last[key]; earlier != nil {
-				earlier.superseded = true
-				if was := earlier.Labels[0].Value; len(it.Labels) == 1 && e.HasValue() && e.Time.IsZero() && !strings.EqualFold(was, e.Value) {
-					it.Notice = strings.TrimSpace(fmt.Sprintf("%s row %d labels this item %s; the later row, %s, stands", it.Notice, earlier.Line, was, e.Value))
-				}
-			}
-			last[key] = it
-		}
-	}
-}

@@ -127,12 +127,18 @@ func matchQuestion(l *store.Log, e *sessions.Entry) error {
 		return nil
 	}
 	forks := l.Forks()
-	if len(forks) == 0 || slices.Contains(forks, e.Question) {
+	asked := len(forks) > 0
+	for i := 0; !asked && i < min(len(l.Entries), 100); i++ { // with no transcript, earlier labels set the spelling
+		forks = append(forks, l.Entries[i].Question)
+	}
+	if slices.Contains(forks, e.Question) {
 		return nil
 	}
-	at := slices.IndexFunc(forks, func(name string) bool { return strings.EqualFold(name, e.Question) })
-	if at < 0 {
+	at := slices.IndexFunc(forks, func(name string) bool { return typed(name) == typed(e.Question) })
+	if at < 0 && asked {
 		return refuse("the session %s has no follow-up %q; it has %s", l.ID, e.Question, strings.Join(forks, ", "))
+	} else if at < 0 {
+		return nil
 	}
 	e.Question = forks[at]
 	return nil

@@ -80,6 +80,7 @@ func (r *reader) readAll(ctx context.Context, paths []string) error {
 	if len(inputs) == r.skipped {
 		r.batch = append(r.batch, item{Found: &importer.Found{Err: errors.New("no file there holds records that candor reads")}, file: &file{name: paths[0]}})
 	}
+	unifySpellings(r.sheets)
 	markRepeats(r.sheets)
 	for _, items := range [][]item{r.batch, r.sheets} {
 		for batch := range slices.Chunk(items, batchItems) {
