@@ -255,7 +255,7 @@ func (r *Record) readTool(d *scanner) error {
 	} else {
 		err = object(d, "a tool", field, nil)
 	}
-	if t.Name == "" {
+	if t.Name == "" && kind != "function" {
 		t.Name = kind // a provider's own tool, such as web_search
 	}
 	r.Tools = append(r.Tools, t)

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func TestOutcome(t *testing.T) {
@@ -86,10 +87,11 @@ func TestBadRecordsNameTheCause(t *testing.T) {
 // Stores and exports rest on this: whatever can be read is written so that it reads the same.
 func FuzzRecordRoundTrip(f *testing.F) {
 	f.Add(fullRecord)
+	f.Add(`{"tools":[{}],"messAges":[]}`)
 	f.Add(`{"messages":[{"role":"assistant","content":"<think></think><think>a</think>\u001b\ud800","reasoning":"b"}],"tags":["x"],"error":{"a":1}}`)
 	f.Fuzz(func(t *testing.T, raw string) {
 		first, err := ParseRecord([]byte(raw))
-		if err != nil {
+		if err != nil || !utf8.ValidString(raw) { // the importer refuses other bytes
 			return
 		}
 		second, err := ParseRecord(first.JSON())
