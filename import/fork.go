@@ -24,8 +24,6 @@ var (
 	looseNameKeys = []string{"name", "question"}
 )
 
-const noAnswer = "no answer was recorded"
-
 // findTag returns the tag that has the earliest of these names.
 func findTag(tags sessions.Tags, names []string) (found sessions.Tag) {
 	best := len(names)
@@ -68,7 +66,7 @@ func hasExchange(messages []sessions.Message) bool {
 // followupOf reads a user's turn and all that came after it.
 func followupOf(turn []sessions.Message) sessions.Followup {
 	var said, thought []string
-	f := sessions.Followup{Question: turn[0].Text, Error: noAnswer}
+	f := sessions.Followup{Question: turn[0].Text, Error: sessions.NoAnswer}
 	for _, m := range turn[1:] {
 		if m.Role != sessions.Assistant {
 			said = append(said, "["+m.Role+": "+m.Text+"]")
@@ -119,7 +117,7 @@ func forkOfParent(it *item) {
 		before, f = s.Messages[:cut], followupOf(s.Messages[cut:])
 	case question != "" || answer != "" || len(s.Messages) == 0 && (name != "" || s.Error != ""):
 		if f = (sessions.Followup{Question: question, Answer: answer, Reasoning: s.Tags.Get("reasoning")}); answer == "" {
-			f.Error = noAnswer
+			f.Error = sessions.NoAnswer
 		}
 	default:
 		return

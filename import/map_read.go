@@ -192,7 +192,7 @@ func (d *doc) mapFollowup(s section, m member) (sessions.Followup, bool) {
 	f.Name = cmp.Or(trim(k.text("name")), trim(m.key), sessions.QuestionName(f.Question))
 	traced := s.fields["path"] != nil || k["answer"].Exists() || f.Error != ""
 	if k["answer"].Type == gjson.Null {
-		f.Error = cmp.Or(f.Error, noAnswer)
+		f.Error = cmp.Or(f.Error, sessions.NoAnswer)
 	}
 	return f, traced
 }

@@ -185,7 +185,7 @@ func (r *Record) readFollowup(d *scanner) error {
 		return fmt.Errorf("the record has more than %d follow-ups", MaxFollowups)
 	}
 	if !answered && f.Error == "" {
-		f.Error = "no answer was recorded"
+		f.Error = NoAnswer
 	}
 	for i := range r.Labels[firstLabel:] {
 		r.Labels[firstLabel+i].Question = f.Name
@@ -193,6 +193,9 @@ func (r *Record) readFollowup(d *scanner) error {
 	r.Followups = grown(r.Followups, f)
 	return nil
 }
+
+// NoAnswer is the error of a follow-up that was recorded without its answer.
+const NoAnswer = "no answer was recorded"
 
 // MaxFollowups is the most forks that one session may have.
 const MaxFollowups = 1000

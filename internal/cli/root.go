@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -130,6 +129,6 @@ func (a *app) complete(cmd *cobra.Command, flag string) {
 			}
 		}
 		maps.DeleteFunc(offers, func(_ string, offered bool) bool { return !offered })
-		return slices.SortedFunc(maps.Keys(offers), cmp.Compare), directive
+		return slices.Sorted(maps.Keys(offers)), directive
 	})
 }

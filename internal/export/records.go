@@ -53,6 +53,10 @@ func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 	}
 	described := map[string]bool{}
 	err := eachLog(ctx, v, o, func(tx *store.Tx, l *store.Log) error {
+		var mark string
+		if synthetic {
+			mark = l.Row().Tags.Get(sessions.TagSynthetic)
+		}
 		for _, e := range l.Entries {
 			// Values that nobody used still count in AC1, so the rubric goes along.
 			var rubric []byte
@@ -71,7 +75,7 @@ func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 				strconv.FormatBool(e.Blind), e.Time.Format(time.RFC3339Nano), strconv.Itoa(e.Revision), e.Draw, e.ID, string(rubric),
 			}
 			if synthetic {
-				row = append(row, l.Row().Tags.Get(sessions.TagSynthetic))
+				row = append(row, mark)
 			}
 			for i := range row {
 				row[i] = safetext.Cell(row[i])

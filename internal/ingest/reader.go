@@ -34,8 +34,8 @@ type file struct {
 	mu      sync.Mutex
 
 	// The writer's alone.
-	source   uint64
-	exported string // the last session to which it added a revision
+	source  uint64
+	revised string // the last session to which it added a revision
 	fileLabels
 }
 

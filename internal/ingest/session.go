@@ -12,15 +12,7 @@ import (
 func (w *writer) addSession(it item) (*store.Log, error) {
 	id := w.Prefix + it.Session.ID
 	if it.Waits {
-		seq, err := w.tx.Find(id)
-		known := seq != 0
-		if known {
-			var l *store.Log
-			if l, err = w.tx.Log(seq); err == nil {
-				known = len(l.Revisions) > 0
-			}
-		}
-		switch {
+		switch known, err := w.hasTranscript(id); {
 		case err != nil:
 			return nil, err
 		case !known && !w.ending:
@@ -72,12 +64,25 @@ func (w *writer) addSession(it item) (*store.Log, error) {
 	return l, w.addRevision(it, l, next)
 }
 
+// hasTranscript is false for a session that is unknown, or known only by labels.
+func (w *writer) hasTranscript(id string) (bool, error) {
+	seq, err := w.tx.Find(id)
+	if err != nil || seq == 0 {
+		return false, err
+	}
+	l, err := w.tx.Log(seq)
+	if err != nil {
+		return false, err
+	}
+	return len(l.Revisions) > 0, nil
+}
+
 func (w *writer) addRevision(it item, l *store.Log, s *sessions.Session) error {
 	source, err := w.source(it)
 	if len(l.Revisions) == 0 {
 		w.founded[source] = true
 	}
-	it.file.exported = l.ID
+	it.file.revised = l.ID
 	merged := s != it.Session
 	w.tx.AddRevision(l, s, it.Raw, it.Native && !merged, store.Revision{Source: source, Line: line(it.Found), Joined: merged})
 	return err
@@ -88,7 +93,7 @@ func (w *writer) addRevision(it item, l *store.Log, s *sessions.Session) error {
 func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) {
 	// An export lists a session's revisions in turn, and they follow each other
 	// whatever changed, as when a trial failed twice in different ways.
-	if it.Origin != nil && it.file.exported == l.ID && it.Origin.Revision == len(l.Revisions)+1 {
+	if it.Origin != nil && it.file.revised == l.ID && it.Origin.Revision == len(l.Revisions)+1 {
 		return it.Session, nil
 	}
 	old, err := w.tx.Version(l, len(l.Revisions))

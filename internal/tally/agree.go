@@ -53,7 +53,7 @@ type AgreementRow struct {
 	Judges    []string       `json:"judges"`
 
 	Who     []sessions.Rater `json:"-"`
-	Members []Member         `json:"-"` // one for each item that either labelled
+	Members []Member         `json:"-"` // one for each item, counted or excluded
 }
 
 // Fleiss is Fleiss' kappa over the N items that every rater labelled.
@@ -109,7 +109,8 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	if len(o.By) == 0 {
 		sheets.get(nil)
 	}
-	t.Synthetic = slices.ContainsFunc(sheets.sorted(), func(g *group[sheet]) bool { return g.tally.synthetic })
+	groups := sheets.sorted()
+	t.Synthetic = slices.ContainsFunc(groups, func(g *group[sheet]) bool { return g.tally.synthetic })
 
 	inPlay := numbers(len(raters))
 	if together {
@@ -117,7 +118,7 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	}
 	if o.Raters == nil && o.All && len(judges) > 1 {
 		// Judges who shared out the items are one rater. Those who overlap are each their own.
-		if anyOverlap(sheets.sorted(), len(raters), inPlay[len(humans)+1:]) {
+		if anyOverlap(groups, len(raters), inPlay[len(humans)+1:]) {
 			inPlay = slices.Delete(inPlay, len(humans), len(humans)+1)
 		} else {
 			inPlay = inPlay[:len(humans)+1]
@@ -127,7 +128,7 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	if together {
 		rows = append(rows, []int{len(raters) - 1, len(humans)})
 	}
-	for _, g := range sheets.sorted() {
+	for _, g := range groups {
 		for _, panel := range rows {
 			blind := g.tally.row(v, raters, panel, sessions.Blind, o.Members)
 			latest := blind

@@ -259,8 +259,8 @@ func (c *counter) countUnit(cell *cell, s *query.Subject, items []sessions.Fork)
 	for _, judge := range c.judge {
 		cell.judges = addOnce(cell.judges, judge)
 	}
-	for _, label := range c.labels {
-		if c.needsCall { // only confessions shows these, and it has few labels
+	if c.needsCall { // only confessions shows these, and it has few labels
+		for _, label := range c.labels {
 			cell.labels = countLabel(cell.labels, label, 1)
 		}
 	}
