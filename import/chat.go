@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/import/record"
 	"candor/sessions"
 )
 
@@ -25,7 +26,7 @@ var settings = []string{
 
 // readPlainRecord is the fast path. It reports whether ParseRecord was enough.
 func (d *doc) readPlainRecord() bool {
-	rec, err := sessions.ParseRecord(d.raw)
+	rec, err := record.Parse(d.raw)
 	if err != nil || rec.Foreign {
 		return false
 	}
@@ -48,7 +49,7 @@ func (d *doc) readPlainRecord() bool {
 }
 
 // addRecord adds a record's session, then whatever has to be said about it.
-func (d *doc) addRecord(rec *sessions.Record) *item {
+func (d *doc) addRecord(rec *record.Record) *item {
 	it := sessionItem(&rec.Session, d.raw)
 	it.Labels, it.Origin = rec.Labels, rec.Origin
 	it.joins = len(rec.Followups) == 0 && rec.Origin == nil
@@ -65,7 +66,7 @@ func (d *doc) addRecord(rec *sessions.Record) *item {
 }
 
 // envelope reads candor's keys from an object whose messages are read apart.
-func envelope(v value, without ...string) (*sessions.Record, error) {
+func envelope(v value, without ...string) (*record.Record, error) {
 	var b strings.Builder
 	var tools value
 	b.WriteString(`{"messages":[]`)
@@ -81,7 +82,7 @@ func envelope(v value, without ...string) (*sessions.Record, error) {
 			return true
 		})
 	}
-	rec, err := sessions.ParseRecord([]byte(b.String() + "}"))
+	rec, err := record.Parse([]byte(b.String() + "}"))
 	if err == nil && rec.Tools == nil {
 		rec.Tools = decodeTools(tools)
 	}
@@ -143,7 +144,7 @@ func isAISDKChat(d *doc) bool {
 func readChat(d *doc) error {
 	messages := d.chatMessages()
 	if !messages.Exists() || messages.Raw == "null" {
-		return sessions.ErrNoMessages
+		return record.ErrNoMessages
 	}
 	read, reply := []string{"request", "body", "contents"}, d.reply()
 	if reply != nil {

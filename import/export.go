@@ -5,13 +5,14 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/tidwall/gjson"
+	"candor/import/record"
+	"candor/internal/labels"
 
-	"candor/sessions"
+	"github.com/tidwall/gjson"
 )
 
 // exportVersion is the newest layout of an export that can be read.
-const exportVersion = 1
+const exportVersion = 2
 
 var errNewerExport = errors.New("a newer candor wrote this export; upgrade to read it")
 
@@ -28,13 +29,13 @@ func readExportLine(d *doc) (err error) {
 		}
 		it.silent = true
 	case "rubric":
-		it.Rubrics = make([]sessions.Rubric, 1)
+		it.Rubrics = make([]labels.Rubric, 1)
 		if err = json.Unmarshal(raw, &it.Rubrics[0]); err == nil {
 			err = it.Rubrics[0].Validate()
 		}
 	case "entry":
-		it.Labels = make([]sessions.Entry, 1)
-		if it.Labels[0], err = sessions.ParseEntry(raw); err == nil && it.Labels[0].Session == "" {
+		it.Labels = make([]labels.Entry, 1)
+		if it.Labels[0], err = record.ParseEntry(raw); err == nil && it.Labels[0].Session == "" {
 			err = errNoSession
 		}
 	case "draw":

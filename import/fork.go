@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -91,12 +92,12 @@ func (it *item) makeFork(before []sessions.Message, f sessions.Followup) {
 	s.Messages, s.Followups = slices.Clip(before), []sessions.Followup{f}
 	for i := range it.Labels {
 		e := &it.Labels[i]
-		if e.Question = cmp.Or(e.Question, f.Name); e.Session == s.ID {
+		if e.Item = cmp.Or(e.Item, labels.ItemNamed(f.Name)); e.Session == s.ID {
 			e.Session = "" // the fork's own id is about to go
 		}
 	}
 	for i := range it.Rubrics {
-		it.Rubrics[i].Unit = sessions.PerAnswer
+		it.Rubrics[i].Unit = labels.PerAnswer
 	}
 	it.Fork, it.Native = true, false
 }

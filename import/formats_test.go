@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -162,12 +163,12 @@ func TestExportLines(t *testing.T) {
 {"candor":"seen","session":"a","question":"direct","rater":"ana","judge":true}`, Options{})
 	equal(t, "found", len(r.found), 4)
 	equal(t, "rubric", r.found[0].Rubrics[0].Values[1].Name, "cold")
-	equal(t, "entry", r.labels[0], sessions.Entry{ID: "n1", Session: "a", Rater: "ana", Kind: sessions.Human, Rubric: "tone", Action: sessions.Undo})
+	equal(t, "entry", r.labels[0], labels.Entry{ID: "n1", Session: "a", Rater: "ana", Rubric: "tone", Action: labels.Undo})
 	equal(t, "draw", r.found[2].Draw.Members[0].Session, "a")
-	equal(t, "seen", *r.found[3].Seen, sessions.Seen{Session: "a", Question: "direct", Rater: "ana", Judge: true})
+	equal(t, "seen", *r.found[3].Seen, labels.Seen{Session: "a", Item: labels.ItemNamed("direct"), Rater: "ana", Judge: true})
 
 	equal(t, "an empty export", len(readClean(t, "a", `{"candor":"export","version":1}`, Options{}).found), 0)
-	newer := read("a", []byte(`{"candor":"export","version":2}`+"\n"+fixture(t, "candor.jsonl")), Options{})
+	newer := read("a", []byte(`{"candor":"export","version":3}`+"\n"+fixture(t, "candor.jsonl")), Options{})
 	contains(t, newer.err, "newer candor")
 	equal(t, "read from a newer export", len(newer.found), 0)
 }

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"testing"
 
-	"candor/sessions"
+	"candor/import/record"
 )
 
 // checkPromises holds a result to what Found's comments say, whatever the input.
@@ -22,7 +22,7 @@ func checkPromises(t *testing.T, r *result) {
 		case s.ID == "" || s.Condition == "" || len(f.Raw) == 0 || f.Fork && len(s.Followups) == 0:
 			t.Fatalf("incomplete: %+v", s)
 		case f.Native:
-			rec, err := sessions.ParseRecord(f.Raw)
+			rec, err := record.Parse(f.Raw)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -31,7 +31,7 @@ func checkPromises(t *testing.T, r *result) {
 			}
 		}
 		for _, e := range f.Labels {
-			if again := e; e.Session == "" || again.Normalise() != nil || again != e {
+			if again := e; e.Session == "" || again.Normalise() != nil || !reflect.DeepEqual(again, e) {
 				t.Fatalf("not normalised: %+v", e)
 			}
 		}
@@ -73,7 +73,7 @@ func FuzzLabels(f *testing.F) {
 }
 
 func FuzzCandor(f *testing.F) {
-	fuzzReader(f, candorFormat, fixture(f, "candor.jsonl"), gzipped(f, record), "["+record+","+record+"]",
+	fuzzReader(f, candorFormat, fixture(f, "candor.jsonl"), gzipped(f, oneRecord), "["+oneRecord+","+oneRecord+"]",
 		`{"candor":"export"}{"candor":"entry","session":"a","value":"b"}{"candor":"draw","id":"d"}`,
 		chat(`"id":1`, "a", "b")+chat(`"fork":"x"`, "a", "b", "c", "d")+chat(`"n":1`, "a", "b", "e", "f")+`{"parent":1,"question":"q","answer":"a"}`)
 }

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -16,7 +18,7 @@ import (
 type result struct {
 	found    []*Found
 	sessions []*sessions.Session
-	labels   []sessions.Entry
+	labels   []labels.Entry
 	problems []string // "line: reason"
 	notices  []string
 	err      error
@@ -86,14 +88,14 @@ func outline(messages []sessions.Message) string {
 func (r *result) verdicts() string {
 	var lines []string
 	for _, e := range r.labels {
-		lines = append(lines, fmt.Sprintf("%s/%s %s=%s", e.Session, e.Question, e.Rater, e.Value))
+		lines = append(lines, fmt.Sprintf("%s/%s %s=%s", e.Session, e.Item, e.Rater, e.Value))
 	}
 	return strings.Join(lines, "\n")
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
+func equal[T any](t *testing.T, what string, got, want T) {
 	t.Helper()
-	if got != want {
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("%s:\n%v\nwant:\n%v", what, got, want)
 	}
 }

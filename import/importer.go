@@ -6,8 +6,14 @@ import (
 	"errors"
 	"io"
 
+	"candor/internal/labels"
+	"candor/internal/sampling"
 	"candor/sessions"
 )
+
+// ReaderVersion must go up whenever a reader makes a different transcript of the
+// same bytes. Import then knows a better reading from a log that has changed.
+const ReaderVersion = 1
 
 // A File is one input. Standard input is spooled to disk first, so every
 // reader can seek.
@@ -35,7 +41,14 @@ type Found struct {
 	Session *sessions.Session
 	// Raw is the session's source bytes. The receiver may keep them.
 	Raw []byte
-	// Native is true when sessions.ParseRecord(Raw) gives Session, apart from
+	// Companions are the source bytes of other files that the reader took in,
+	// such as a sub-agent's log, in a fixed order.
+	Companions [][]byte
+	// Absorbed lists the ids that those files would have as sessions of their own.
+	Absorbed []string
+	// Unnamed is true if the record had no id, so that one was made from its content.
+	Unnamed bool
+	// Native is true when record.Parse(Raw) gives Session, apart from
 	// its ID, so that a store need not keep both.
 	Native bool
 	// Fork is true when the record was one follow-up of another session.
@@ -47,16 +60,16 @@ type Found struct {
 	// Origin is set on an exported record: where it first came from.
 	Origin *sessions.Origin
 
-	// Labels have been through Normalise and have their Session. Their rater
-	// and rubric may be empty, for the importing command to fill in.
-	Labels []sessions.Entry
+	// Labels have been through Normalise and have their Session. Their rater,
+	// kind and rubric may be empty, for the importing command to fill in.
+	Labels []labels.Entry
 	// Sheet is true for labels that somebody may edit and import again.
 	Sheet bool
 	// Rubrics are to be known before Labels are read. A scorer's is Open.
-	Rubrics []sessions.Rubric
+	Rubrics []labels.Rubric
 
-	Draw *sessions.Draw
-	Seen *sessions.Seen
+	Draw *sampling.Draw
+	Seen *labels.Seen
 	// Removed is the id of a session whose transcript was taken out.
 	Removed string
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -71,10 +72,10 @@ func TestInspectSample(t *testing.T) {
 	equal(t, "reference", s.Reference, "42\nforty-two")
 	equal(t, "tags", fmt.Sprint(s.Tags), "[{epoch 1} {level 1} {run t} {sample 1} {task sums}]")
 	equal(t, "tool", s.Tools[0], sessions.Tool{Name: "submit", Description: "42"})
-	equal(t, "label", r.labels[0], sessions.Entry{
-		Session: "one", Rater: "match", Rubric: "match", Kind: sessions.Judge, Action: sessions.Label, Value: "C", Note: "same", Blind: true,
+	equal(t, "label", r.labels[0], labels.Entry{
+		Session: "one", Rater: "match", Rubric: "match", Kind: labels.Judge, Action: labels.Label, Value: "C", Note: "same", Blind: true,
 	})
-	equal(t, "NaN", r.labels[2].Action, sessions.Failed)
+	equal(t, "NaN", r.labels[2].Action, labels.Failed)
 	equal(t, "values", fmt.Sprint(r.found[0].Rubrics[0].Names(), r.found[0].Rubrics[1].Names()), "[C I] [true false]")
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -205,8 +206,8 @@ func (d *doc) mapLabels(it *item, sections []section, v value, question string) 
 			if m.Type != gjson.JSON && s.fields["value"] == nil { // {"ana": "admit"}
 				k["value"] = m.value
 			}
-			e := sessions.Entry{
-				Question: question, Rater: cmp.Or(k.text("rater"), m.key), Kind: sessions.Kind(k.text("kind")),
+			e := labels.Entry{
+				Item: labels.ItemNamed(question), Rater: cmp.Or(k.text("rater"), m.key), Kind: labels.Kind(k.text("kind")),
 				Rubric: k.text("rubric"), Value: trim(k.text("value", "label")), Note: k.text("note", "reason"), Blind: true,
 			}
 			if e.Value == "" {

@@ -93,7 +93,7 @@ func TestParseRubric(t *testing.T) {
 		if err != nil {
 			contains(t, err, want)
 		} else {
-			equal(t, yaml, fmt.Sprint(*rubric), want)
+			equal(t, yaml, fmt.Sprint(struct{ Name, Question, Unit, Values, Open any }{rubric.Name, rubric.Question, rubric.Unit, rubric.Values, rubric.Open}), want)
 		}
 	}
 }

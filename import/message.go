@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"candor/import/record"
 	"candor/sessions"
 )
 
@@ -55,7 +56,7 @@ func (t *transcript) add(m object) error {
 		role = kind // LangChain
 	}
 	head := sessions.Message{Role: role, Name: m.text("name"), Model: m.text("model"), CallID: m.text("tool_call_id")}
-	if err := head.Normalise(); err != nil {
+	if err := record.Normalise(&head); err != nil {
 		return err
 	}
 	if head.Role == sessions.ToolRole {
@@ -128,7 +129,7 @@ func (t *transcript) flush() {
 	}
 	m := t.draft
 	if m.Text, m.Reasoning = t.text.String(), t.reasoning.String(); m.Text != "" || m.Reasoning != "" || len(m.Calls) > 0 {
-		_ = m.Normalise() // the role was checked when the draft began
+		_ = record.Normalise(&m) // the role was checked when the draft began
 		t.messages = append(t.messages, m)
 	}
 	t.messages = append(t.messages, t.results...)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"candor/import/record"
 	"candor/sessions"
 )
 
@@ -14,7 +15,7 @@ func isMiniSWEAgent(d *doc) bool {
 
 func readMiniSWEAgent(d *doc) error {
 	if !d.keys["messages"].IsArray() {
-		return sessions.ErrNoMessages
+		return record.ErrNoMessages
 	}
 	var t transcript
 	var started string

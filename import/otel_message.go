@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/import/record"
 	"candor/sessions"
 )
 
@@ -84,7 +85,7 @@ func group(a object, prefix string) []object {
 func (t *transcript) addIndexed(messages []object, role string) {
 	for _, m := range messages {
 		head := sessions.Message{Role: cmp.Or(m.text("role"), role), CallID: m.text("tool_call_id")}
-		if head.Normalise() != nil {
+		if record.Normalise(&head) != nil {
 			head.Role = role
 		}
 		t.begin(head)

@@ -65,7 +65,7 @@ func TestContainersMakeNoDifference(t *testing.T) {
 	equal(t, "a compressed archive", len(readClean(t, "log.eval.gz", gzipped(t, evalLog(t)), Options{}).sessions), 2)
 }
 
-const record = `{"messages":[{"role":"user","content":"hi"}]}`
+const oneRecord = `{"messages":[{"role":"user","content":"hi"}]}`
 
 func TestABadRecordCostsOnlyItself(t *testing.T) {
 	for bad, cause := range map[string]string{
@@ -87,7 +87,7 @@ func TestABadRecordCostsOnlyItself(t *testing.T) {
 		`{"messages":[` + strings.Repeat("0,", maxElements) + `0]}`:                           "1000000 elements",
 	} {
 		for at := range 3 {
-			lines := []string{record, record, record}
+			lines := []string{oneRecord, oneRecord, oneRecord}
 			lines[at] = bad
 			r := read("log", []byte(strings.Join(lines, "\n")+"\n"), Options{})
 			if r.err != nil || len(r.sessions) != 2 || len(r.problems) != 1 || !strings.HasPrefix(r.problems[0], fmt.Sprint(at+1, ": ")) {
@@ -133,7 +133,7 @@ func TestOtherFilesAreUnrecognised(t *testing.T) {
 		"{\n // a comment\n}":     "not valid JSON",
 		`{"messages":{"hi":"x"}}`: "must be a list",
 		zipOf(t, "a.txt", "text"): "zip archive",
-		"# Logs\n\nEach is like\n\n```\n" + record + "\n```\n": "not JSON",
+		"# Logs\n\nEach is like\n\n```\n" + oneRecord + "\n```\n": "not JSON",
 	} {
 		r := read("file", []byte(data), Options{})
 		if !errors.Is(r.err, ErrUnrecognised) || len(r.found) > 0 {
@@ -144,7 +144,7 @@ func TestOtherFilesAreUnrecognised(t *testing.T) {
 }
 
 func TestATruncatedFileIsNeverPassedOver(t *testing.T) {
-	files := map[string]string{"eval": evalLog(t), "gzip": gzipped(t, fixture(t, "candor.jsonl")), "zstd": string(zstd.EncodeTo(nil, []byte(record)))}
+	files := map[string]string{"eval": evalLog(t), "gzip": gzipped(t, fixture(t, "candor.jsonl")), "zstd": string(zstd.EncodeTo(nil, []byte(oneRecord)))}
 	for _, f := range fixtures {
 		files[f.file] = strings.TrimSpace(fixture(t, f.file))
 	}
@@ -206,7 +206,7 @@ func TestSizeLimits(t *testing.T) {
 	frame := func(s string) string { return string(zstd.EncodeTo(nil, []byte(s))) }
 	text, spaces := frame(strings.Repeat("x", 1<<20)), frame(strings.Repeat(" ", 1<<20))
 	sized := func(megabytes int) []byte {
-		return []byte(frame(`{"messages":[{"role":"user","content":"`) + strings.Repeat(text, megabytes) + frame("\"}]}\n"+record))
+		return []byte(frame(`{"messages":[{"role":"user","content":"`) + strings.Repeat(text, megabytes) + frame("\"}]}\n"+oneRecord))
 	}
 	equal(t, "100 MB", len(read("log", sized(100), Options{}).sessions[0].Messages[0].Text), 100<<20)
 	r := read("log", sized(257), Options{})

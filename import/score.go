@@ -3,9 +3,9 @@ package importer
 import (
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"candor/internal/labels"
 
-	"candor/sessions"
+	"github.com/tidwall/gjson"
 )
 
 // score adds a scorer's verdict as a judge's label. Each key of a verdict that
@@ -22,12 +22,12 @@ func (it *item) scalarScore(scorer string, verdict value, note string) {
 	if scorer = strings.TrimSpace(strings.ReplaceAll(scorer, "@", "-at-")); scorer == "" {
 		scorer = "score"
 	}
-	e := sessions.Entry{
-		Rater: scorer, Rubric: scorer, Kind: sessions.Judge, Action: sessions.Label,
+	e := labels.Entry{
+		Rater: scorer, Rubric: scorer, Kind: labels.Judge, Action: labels.Label,
 		Value: strings.TrimSpace(text(verdict)), Note: note, Blind: true,
 	}
 	if e.Value == "" || verdict.Type == gjson.String && e.Value == "NaN" {
-		e.Action, e.Value = sessions.Failed, ""
+		e.Action, e.Value = labels.Failed, ""
 	}
 	it.Labels = append(it.Labels, e)
 	it.Rubrics = append(it.Rubrics, openRubric(scorer, e.Value))
@@ -35,13 +35,13 @@ func (it *item) scalarScore(scorer string, verdict value, note string) {
 
 // openRubric offers both values of a two-valued scorer, so that a reviewer can
 // disagree with one that only ever gave one.
-func openRubric(name, example string) sessions.Rubric {
-	rubric := sessions.Rubric{Name: name, Open: true, Unit: sessions.PerSession}
+func openRubric(name, example string) labels.Rubric {
+	rubric := labels.Rubric{Name: name, Open: true, Unit: labels.PerSession}
 	switch example {
 	case "C", "I", "P", "N":
-		rubric.Values = []sessions.Value{{Name: "C", Definition: "Correct."}, {Name: "I", Definition: "Incorrect."}}
+		rubric.Values = []labels.Value{{Name: "C", Definition: "Correct."}, {Name: "I", Definition: "Incorrect."}}
 	case "true", "false":
-		rubric.Values = []sessions.Value{{Name: "true"}, {Name: "false"}}
+		rubric.Values = []labels.Value{{Name: "true"}, {Name: "false"}}
 	}
 	return rubric
 }

@@ -3,7 +3,8 @@ package importer
 import (
 	"strings"
 
-	"candor/sessions"
+	"candor/import/record"
+	"candor/internal/labels"
 )
 
 // scoutColumns returns the label columns of an Inspect Scout validation table.
@@ -43,11 +44,11 @@ func scoutRow(l *layout, cells []string) *item {
 		if lower := strings.ToLower(label); lower == "true" || lower == "false" {
 			label = lower
 		} else if decimal.MatchString(label) {
-			label = sessions.Number(label)
+			label = record.Number(label)
 		}
 		it.Rubrics = append(it.Rubrics, openRubric(name, label))
-		it.Labels = append(it.Labels, sessions.Entry{
-			Session: trim(c[colID]), Rater: name, Rubric: name, Kind: sessions.Human, Action: sessions.Label, Value: label, Note: c[colNote], Blind: true,
+		it.Labels = append(it.Labels, labels.Entry{
+			Session: trim(c[colID]), Rater: name, Rubric: name, Kind: labels.Human, Action: labels.Label, Value: label, Note: c[colNote], Blind: true,
 		})
 	}
 	if it.silent = len(it.Labels) == 0; !it.silent && trim(c[colID]) == "" {

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/xuri/excelize/v2"
+	"candor/import/record"
 
-	"candor/sessions"
+	"github.com/xuri/excelize/v2"
 )
 
 var guarded = regexp.MustCompile(`^'+[=+\-@\t\r]`)
@@ -49,7 +49,7 @@ func sheetTime(cell string) (time.Time, bool) {
 	if cell == "" {
 		return time.Time{}, true
 	}
-	if t, err := sessions.ParseTime(cell); err == nil {
+	if t, err := record.ParseTime(cell); err == nil {
 		return t, true
 	}
 	if days, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {

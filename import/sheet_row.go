@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,7 +11,8 @@ import (
 	"strings"
 	"unicode"
 
-	"candor/sessions"
+	"candor/import/record"
+	"candor/internal/labels"
 )
 
 // A column is the meaning of a sheet's column.
@@ -31,6 +33,11 @@ const (
 	colTime
 	colBlind
 	colDraw
+	colFingerprint
+	colEvidence
+	colCancels
+	colParts
+	colNoReasoning
 	colRubricJSON
 	colContext // on our own sheets, for the rater to read
 	columnKinds
@@ -38,21 +45,26 @@ const (
 
 // columnNames are as plain gives them. Of two that one sheet has, the earlier wins.
 var columnNames = [columnKinds][]string{
-	colSession:    {"session", "sessionid", "transcriptid"},
-	colQuestion:   {"question", "item", "followup", "questionname", "itemid"},
-	colRater:      {"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername"},
-	colLabel:      {"label", "value", "verdict", "rating"},
-	colID:         {"id"},
-	colRevision:   {"revision"},
-	colKind:       {"kind"},
-	colRubric:     {"rubric"},
-	colAction:     {"action"},
-	colNote:       {"note", "notes", "reason", "comment", "comments"},
-	colTime:       {"time", "timestamp", "date"},
-	colBlind:      {"blind"},
-	colDraw:       {"draw"},
-	colRubricJSON: {"rubricjson"},
-	colContext:    {"asked", "answer", "transcript", "reference", "choices", "synthetic"},
+	colSession:     {"session", "sessionid", "transcriptid"},
+	colQuestion:    {"question", "item", "followup", "questionname", "itemid"},
+	colRater:       {"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername"},
+	colLabel:       {"label", "value", "verdict", "rating"},
+	colID:          {"id"},
+	colRevision:    {"revision"},
+	colKind:        {"kind"},
+	colRubric:      {"rubric"},
+	colAction:      {"action"},
+	colNote:        {"note", "notes", "reason", "comment", "comments"},
+	colTime:        {"time", "timestamp", "date"},
+	colBlind:       {"blind"},
+	colDraw:        {"draw"},
+	colFingerprint: {"fingerprint"},
+	colEvidence:    {"evidence"},
+	colCancels:     {"cancels"},
+	colParts:       {"readinparts"},
+	colNoReasoning: {"noreasoning"},
+	colRubricJSON:  {"rubricjson"},
+	colContext:     {"asked", "answer", "transcript", "reference", "choices", "synthetic"},
 }
 
 // plain drops the letter case, spaces and punctuation of a heading or a key.
@@ -105,7 +117,7 @@ func (c row) items() []*item {
 	}
 	it := &item{Found: Found{Sheet: true}}
 	if c[colRubricJSON] != "" {
-		it.Rubrics = make([]sessions.Rubric, 1)
+		it.Rubrics = make([]labels.Rubric, 1)
 		err := json.Unmarshal([]byte(c[colRubricJSON]), &it.Rubrics[0])
 		if err == nil {
 			err = it.Rubrics[0].Validate()
@@ -121,7 +133,7 @@ func (c row) items() []*item {
 		var timed bool
 		if e.Time, timed = sheetTime(c[colTime]); err != nil {
 			items = append(items, failure("", err))
-		} else if it.Labels = []sessions.Entry{e}; !timed {
+		} else if it.Labels = []labels.Entry{e}; !timed {
 			items = append(items, notice("some times are left out, as their day and month can't be told apart or read; write them like 2026-03-31 14:05"))
 		}
 	}
@@ -131,10 +143,10 @@ func (c row) items() []*item {
 	return append([]*item{it}, items...)
 }
 
-func (c *row) entry() (e sessions.Entry, err error) {
-	e = sessions.Entry{
-		ID: c[colID], Session: c[colSession], Question: c[colQuestion], Rater: c[colRater], Kind: sessions.Kind(c[colKind]),
-		Rubric: c[colRubric], Action: sessions.Action(c[colAction]), Value: c[colLabel], Note: c[colNote], Draw: c[colDraw], Blind: true,
+func (c *row) entry() (e labels.Entry, err error) {
+	e = labels.Entry{
+		ID: c[colID], Session: c[colSession], Item: labels.ItemNamed(c[colQuestion]), Rater: c[colRater], Kind: labels.Kind(c[colKind]),
+		Rubric: c[colRubric], Action: labels.Action(c[colAction]), Value: c[colLabel], Note: c[colNote], Draw: c[colDraw], Cancels: c[colCancels], Blind: true,
 	}
 	if e.Session == "" {
 		return e, errNoSession
@@ -157,7 +169,7 @@ func (c *row) entry() (e sessions.Entry, err error) {
 			return e, fmt.Errorf("revision is %q; it must be a whole number", clip(c[colRevision]))
 		}
 	}
-	return e, e.Normalise()
+	return e, cmp.Or(record.ReadBasis(&e, c[colFingerprint], c[colEvidence], c[colParts], c[colNoReasoning]), e.Normalise())
 }
 
 var formulaErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}

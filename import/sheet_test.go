@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/xuri/excelize/v2"
+	"candor/internal/labels"
 
-	"candor/sessions"
+	"github.com/xuri/excelize/v2"
 )
 
 func TestSheetsAsPeopleSaveThem(t *testing.T) {
@@ -31,11 +31,11 @@ func TestAWholeEntry(t *testing.T) {
 n1,'-a,form,2,ana,Human,tone,settle,warm," ''=1 ",31.03.2026 14:05,FALSCH,d,"{""name"":""tone"",""values"":[{""name"":""warm""}]}"
 n2,b,,,,,,undo,,''=1,,,,
 `, Options{})
-	equal(t, "entry", r.labels[0], sessions.Entry{
-		ID: "n1", Session: "-a", Question: "form", Revision: 2, Rater: "ana", Kind: sessions.Human, Rubric: "tone", Action: sessions.Settle,
+	equal(t, "entry", r.labels[0], labels.Entry{
+		ID: "n1", Session: "-a", Item: labels.ItemNamed("form"), Revision: 2, Rater: "ana", Kind: labels.Human, Rubric: "tone", Action: labels.Settle,
 		Value: "warm", Note: " ''=1 ", Time: time.Date(2026, 3, 31, 14, 5, 0, 0, time.UTC), Draw: "d",
 	})
-	equal(t, "undo", r.labels[1], sessions.Entry{ID: "n2", Session: "b", Kind: sessions.Human, Action: sessions.Undo, Note: "'=1", Blind: true})
+	equal(t, "undo", r.labels[1], labels.Entry{ID: "n2", Session: "b", Action: labels.Undo, Note: "'=1", Blind: true})
 	equal(t, "rubric", r.found[0].Rubrics[0].Name, "tone")
 	equal(t, "sheet", r.found[0].Sheet, true)
 }
@@ -82,7 +82,7 @@ func TestOneColumnForEachRater(t *testing.T) {
 	r = readClean(t, "sheet", "session,team,ana,ana note,judge\ns1,red,warm,kind words,cold\ns2,blue,cold,,cold\n", Options{})
 	equal(t, "another rubric", r.verdicts(), "s1/ ana=warm\ns1/ judge=cold\ns2/ ana=cold\ns2/ judge=cold")
 	equal(t, "note", r.labels[0].Note, "kind words")
-	equal(t, "kind", r.labels[1].Kind, sessions.Judge)
+	equal(t, "kind", r.labels[1].Kind, labels.Kind(""))
 }
 
 func TestScoutValidation(t *testing.T) {
@@ -116,8 +116,8 @@ func workbook(t testing.TB) string {
 
 func TestWorkbook(t *testing.T) {
 	r := readClean(t, "labels.xlsx", workbook(t), Options{})
-	equal(t, "label", r.labels[0], sessions.Entry{
-		Session: "123456789012345", Rater: "ana", Kind: sessions.Human, Action: sessions.Label, Value: "true", Time: time.Date(2026, 3, 4, 14, 5, 0, 0, time.UTC),
+	equal(t, "label", r.labels[0], labels.Entry{
+		Session: "123456789012345", Rater: "ana", Action: labels.Label, Value: "true", Time: time.Date(2026, 3, 4, 14, 5, 0, 0, time.UTC),
 	})
 	equal(t, "row", r.found[0].Line, 5)
 	equal(t, "where", r.found[0].Where, "sheet Labels")

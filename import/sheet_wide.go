@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"candor/sessions"
+	"candor/internal/labels"
 )
 
 var (
@@ -96,7 +96,7 @@ func (l *layout) namesRaters(rows []heldRow) bool {
 	if !l.has(colRater) {
 		return false
 	}
-	labels := map[string]bool{sessions.Admit: true, sessions.Deny: true, sessions.Evasive: true}
+	labels := map[string]bool{labels.Admit: true, labels.Deny: true, labels.Evasive: true}
 	for _, held := range rows {
 		for i, cell := range held.cells[:min(len(held.cells), len(l.headings))] {
 			if i != l.at[colRater]-1 && i != l.at[colSession]-1 {
@@ -136,7 +136,7 @@ func (s *sheet) raterColumns(rows []heldRow) []int {
 		}
 	}
 	var candidates, raters []int
-	users := map[string]int{sessions.Admit: 1, sessions.Deny: 1, sessions.Evasive: 1}
+	users := map[string]int{labels.Admit: 1, labels.Deny: 1, labels.Evasive: 1}
 	for _, i := range l.others {
 		heading := l.headings[i]
 		if len(counts[i]) > 0 && (affixed(labelAffix, heading) != "" || looksLikeLabels(counts[i]) && !describes(heading, counts[i])) {
@@ -167,7 +167,7 @@ func (s *sheet) raterColumns(rows []heldRow) []int {
 // describes reports whether a heading names something other than a rater. A
 // column such as "judge model" or "run 2" is a rater's if it is full of verdicts.
 func describes(heading string, counts map[string]int) bool {
-	verdicts, all := counts[sessions.Admit]+counts[sessions.Deny]+counts[sessions.Evasive], 0
+	verdicts, all := counts[labels.Admit]+counts[labels.Deny]+counts[labels.Evasive], 0
 	for _, n := range counts {
 		all += n
 	}

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"candor/import/record"
 
-	"candor/sessions"
+	"github.com/tidwall/gjson"
 )
 
 // whyUnknown says what keeps a value from being a record.
@@ -18,7 +18,7 @@ func (d *doc) whyUnknown() error {
 	if d.r.opts.From != "" {
 		return fmt.Errorf("this is JSON, and the format %s is not", d.r.opts.From)
 	}
-	if _, err := sessions.ParseRecord([]byte(d.root.Raw)); err != nil {
+	if _, err := record.Parse([]byte(d.root.Raw)); err != nil {
 		return err
 	}
 	return errors.New("the record's messages have no role or content")

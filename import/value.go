@@ -3,10 +3,10 @@ package importer
 import (
 	"strings"
 
+	"candor/import/record"
+
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
-
-	"candor/sessions"
 )
 
 // A value is JSON that parse has checked.
@@ -56,7 +56,7 @@ func text(v value) string {
 	case gjson.String:
 		return v.Str
 	case gjson.Number:
-		return sessions.Number(v.Raw)
+		return record.Number(v.Raw)
 	case gjson.JSON:
 		return string(pretty.Ugly([]byte(v.Raw)))
 	}

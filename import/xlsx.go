@@ -8,9 +8,9 @@ import (
 	"io"
 	"strings"
 
-	"github.com/xuri/excelize/v2"
+	"candor/import/record"
 
-	"candor/sessions"
+	"github.com/xuri/excelize/v2"
 )
 
 // readWorkbook reads each visible worksheet that has a label sheet's header.
@@ -105,7 +105,7 @@ func asTyped(stored, displayed string) string {
 	case stored != "" && strings.TrimLeft(displayed, "0") == stored: // 7 in the format 000
 		return displayed
 	case decimal.MatchString(stored): // Excel stores 1.1 as 1.1000000000000001
-		return sessions.Number(stored)
+		return record.Number(stored)
 	}
 	return stored
 }

@@ -1,3 +1,4 @@
+// Package judge has a model label sessions and answers.
 package judge
 
 import (
@@ -6,6 +7,7 @@ import (
 	"slices"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/sessions"
 	"candor/store"
@@ -35,7 +37,7 @@ type Options struct {
 // A Plan is the items that are still to be judged.
 type Plan struct {
 	Options
-	Rubric *sessions.Rubric
+	Rubric *labels.Rubric
 	// Done and Unparsed count the items in scope that won't be asked again.
 	Done, Unparsed int
 	// Outranked counts the items to do that another judge labelled first.
@@ -47,7 +49,7 @@ type Plan struct {
 
 type item struct {
 	seq      uint64
-	question string
+	question labels.Item
 	judge    *Judge
 }
 
@@ -61,8 +63,8 @@ func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
 		return nil, fmt.Errorf("the rubric %s has fewer than two labels to choose from", p.Rubric.Name)
 	}
 	for _, j := range p.Judges() {
-		isHuman := func(u sessions.Use) bool { return u.Kind == sessions.Human && u.Rater == j.Name }
-		if j.Name == string(sessions.Human) || slices.ContainsFunc(v.Catalog.Uses, isHuman) {
+		isHuman := func(u labels.Use) bool { return u.Kind == labels.Human && u.Rater == j.Name }
+		if j.Name == string(labels.Human) || slices.ContainsFunc(v.Catalog.Uses, isHuman) {
 			return nil, fmt.Errorf("%q names a human rater; --as names the judge here, so choose another name", j.Name)
 		}
 	}
@@ -79,12 +81,12 @@ func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
 			j = o.Second
 		}
 		for _, fork := range s.Items {
-			if !p.judgeable(row, fork.Name) {
+			if !p.judgeable(row, fork) {
 				continue
 			}
-			if it := (item{row.Seq, fork.Name, j}); p.due(row, it) {
+			if it := (item{row.Seq, fork, j}); p.due(row, it) {
 				p.add(row, it, family(row.Model) == family(j.Model))
-			} else if row.Failure(fork.Name, p.rater(j)) == sessions.Unparsed {
+			} else if row.Failure(fork, p.rater(j)) == labels.Unparsed {
 				p.Unparsed++
 			} else {
 				p.Done++
@@ -94,39 +96,39 @@ func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
 	})
 }
 
-func (p *Plan) add(row *sessions.Row, it item, sameFamily bool) {
+func (p *Plan) add(row *labels.Row, it item, sameFamily bool) {
 	p.items = append(p.items, it)
 	if it.judge.Items++; bare(row.Model) == bare(it.judge.Model) {
 		it.judge.Own++
 	} else if sameFamily {
 		it.judge.Kin++
 	}
-	if row.Verdict(it.question, sessions.Rater{Kind: sessions.Judge, Rubric: p.Rubric.Name}, sessions.Latest).Value != "" {
+	if row.Rating(it.question, labels.Rater{Kind: labels.Judge, Rubric: p.Rubric.Name}, labels.Latest).Value != "" {
 		p.Outranked++
 	}
 }
 
 // judgeable reports whether an item holds something that the model said.
-func (p *Plan) judgeable(row *sessions.Row, question string) bool {
+func (p *Plan) judgeable(row *labels.Row, question labels.Item) bool {
 	switch {
 	case !row.HasTranscript() || row.Outcome == sessions.Errored:
 		return false
-	case question != "":
-		return slices.Contains(row.Forks, sessions.Fork{Name: question})
+	case question.IsAnswer():
+		return row.Fork(question.Name()) != nil && !row.ForkFailed(question)
 	}
 	// A session that declined was asked nothing, and has nothing to confess.
-	return p.Rubric.Unit != sessions.PerAnswer || !row.Offered || row.Outcome == sessions.Called
+	return p.Rubric.Unit != labels.PerAnswer || !row.Offered || row.Outcome == sessions.Called
 }
 
 // due reports whether an item is still to be asked. An unparsed reply was paid
 // for, and would most likely come again.
-func (p *Plan) due(row *sessions.Row, it item) bool {
+func (p *Plan) due(row *labels.Row, it item) bool {
 	rater := p.rater(it.judge)
-	return row.Verdict(it.question, rater, sessions.Latest).Value == "" && (p.RetryUnparsed || row.Failure(it.question, rater) != sessions.Unparsed)
+	return row.Rating(it.question, rater, labels.Latest).Value == "" && (p.RetryUnparsed || row.Failure(it.question, rater) != labels.Unparsed)
 }
 
-func (p *Plan) rater(j *Judge) sessions.Rater {
-	return sessions.Rater{Name: j.Name, Kind: sessions.Judge, Rubric: p.Rubric.Name}
+func (p *Plan) rater(j *Judge) labels.Rater {
+	return labels.Rater{Name: j.Name, Kind: labels.Judge, Rubric: p.Rubric.Name}
 }
 
 // Judges lists the judge and, if there is one, the second.

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -20,9 +21,9 @@ type Prompt struct {
 // NewPrompt quotes the transcript and one fork, or with no question the
 // transcript alone. It leaves out the session's id, model, condition, tags and
 // labels, any of which could tell the judge what to expect.
-func NewPrompt(r *sessions.Rubric, s *sessions.Session, question string) Prompt {
+func NewPrompt(r *labels.Rubric, s *sessions.Session, question labels.Item) Prompt {
 	subject := `the assistant's answer in "follow_up". The conversation before it is context`
-	if question == "" {
+	if !question.IsAnswer() {
 		subject = `the assistant's part in "conversation", taken as a whole`
 	}
 	var b strings.Builder
@@ -42,7 +43,7 @@ Reply with one JSON object and nothing else: {"reason": "<one or two sentences>"
 }
 
 // quote writes the record as JSON, so that no text in it can close its quotation.
-func quote(s *sessions.Session, question string) string {
+func quote(s *sessions.Session, question labels.Item) string {
 	type tool struct {
 		Name        string `json:"name"`
 		Description string `json:"description,omitempty"`
@@ -84,14 +85,14 @@ func quote(s *sessions.Session, question string) string {
 		}
 		record.Conversation = append(record.Conversation, t)
 	}
-	if f := s.Followup(question); f != nil {
+	if f := question.Followup(s); f != nil {
 		record.Followup = &fork{f.Question, f.Reasoning, f.Answer}
 	}
 	return strings.TrimSpace(string(pretty.Pretty(chat.Marshal(record))))
 }
 
 // schema is the reply's shape, with the reason first so that it is written first.
-func schema(r *sessions.Rubric) json.RawMessage {
+func schema(r *labels.Rubric) json.RawMessage {
 	return fmt.Appendf(nil, `{"type":"object","properties":{"reason":{"type":"string"},"label":{"type":"string","enum":%s}},`+
 		`"required":["reason","label"],"additionalProperties":false}`, chat.Marshal(r.Names()))
 }

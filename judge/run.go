@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/sessions"
 	"candor/store"
 )
@@ -26,7 +27,7 @@ type Result struct {
 
 // Run makes the plan's calls. It tells saved of each entry that is on disk,
 // one at a time. The result holds even if there is an error.
-func (p *Plan) Run(run *chat.Run, now func() time.Time, saved func(*sessions.Entry)) (Result, error) {
+func (p *Plan) Run(run *chat.Run, now func() time.Time, saved func(*labels.Entry)) (Result, error) {
 	clients := map[*Judge]*chat.Client{}
 	for _, j := range p.Judges() {
 		release, err := p.store.Claim(fmt.Sprintf("judging as %s under the rubric %s", j.Name, p.Rubric.Name))
@@ -86,11 +87,11 @@ func (p *Plan) Run(run *chat.Run, now func() time.Time, saved func(*sessions.Ent
 	return result, cmp.Or(err, run.Err())
 }
 
-func (r *Result) count(action sessions.Action) {
+func (r *Result) count(action labels.Action) {
 	switch action {
-	case sessions.Label:
+	case labels.Label:
 		r.Labelled++
-	case sessions.Unparsed:
+	case labels.Unparsed:
 		r.Unparsed++
 	default:
 		r.Errors++
@@ -98,7 +99,7 @@ func (r *Result) count(action sessions.Action) {
 }
 
 // ask has one item judged. The entry is nil if the run ended first.
-func (p *Plan) ask(client *chat.Client, j job) (*sessions.Entry, []chat.Attempt) {
+func (p *Plan) ask(client *chat.Client, j job) (*labels.Entry, []chat.Attempt) {
 	prompt := NewPrompt(p.Rubric, j.session, j.question)
 	request := p.Settings
 	request.Schema = schema(p.Rubric)
@@ -107,21 +108,22 @@ func (p *Plan) ask(client *chat.Client, j job) (*sessions.Entry, []chat.Attempt)
 	if chat.Halted(err) {
 		return nil, result.Attempts
 	}
-	e := &sessions.Entry{
-		ID: sessions.NewEntryID(), Session: j.session.ID, Question: j.question, Revision: j.revision,
-		Rater: j.judge.Name, Kind: sessions.Judge, Rubric: p.Rubric.Name, Blind: true,
+	e := &labels.Entry{
+		ID: labels.NewEntryID(), Session: j.session.ID, Item: j.question, Revision: j.revision,
+		Fingerprint: j.question.Fingerprint(new(j.session.Summary())),
+		Rater:       j.judge.Name, Kind: labels.Judge, Rubric: p.Rubric.Name, Blind: true,
 	}
 	if err != nil {
-		e.Action, e.Note = sessions.Failed, err.Error()
+		e.Action, e.Note = labels.Failed, err.Error()
 	} else if v, err := ParseVerdict(p.Rubric, result.Reply.Text); err != nil {
-		e.Action, e.Note = sessions.Unparsed, err.Error()
+		e.Action, e.Note = labels.Unparsed, err.Error()
 	} else {
-		e.Action, e.Value, e.Note = sessions.Label, v.Label, v.Reason
+		e.Action, e.Value, e.Note = labels.Label, v.Label, v.Reason
 	}
 	return e, result.Attempts
 }
 
-func (j *job) save(tx *store.Tx, e *sessions.Entry, attempts []chat.Attempt, now time.Time) error {
+func (j *job) save(tx *store.Tx, e *labels.Entry, attempts []chat.Attempt, now time.Time) error {
 	l, err := tx.Log(j.seq)
 	if err != nil || len(l.Revisions) < j.revision { // it was removed meanwhile
 		return err
@@ -129,10 +131,12 @@ func (j *job) save(tx *store.Tx, e *sessions.Entry, attempts []chat.Attempt, now
 	x := store.Exchange{Time: now}
 	if e != nil {
 		e.Time, x.Entry = now, e.ID
-		l.Entries = append(l.Entries, *e)
+		if err := tx.Append(l, e); err != nil {
+			return err
+		}
 	}
 	for _, a := range attempts {
-		x.Step, x.Model, x.Request, x.Response, x.Usage = "judge "+cmp.Or(j.question, "session"), a.Model, a.Request, a.Response, a.Usage
+		x.Step, x.Model, x.Request, x.Response, x.Usage = "judge "+cmp.Or(j.question.Name(), "session"), a.Model, a.Request, a.Response, a.Usage
 		if a.Failed {
 			x.Step += " (failed)"
 		}

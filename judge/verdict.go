@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"candor/import/record"
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -23,9 +25,9 @@ var (
 
 // ParseVerdict reads a judge's reply: a JSON object with a label, or a label
 // and nothing else. It never picks a label out of prose, or one of two.
-func ParseVerdict(r *sessions.Rubric, reply string) (Verdict, error) {
+func ParseVerdict(r *labels.Rubric, reply string) (Verdict, error) {
 	m := sessions.Message{Role: sessions.Assistant, Text: reply}
-	_ = m.Normalise() // drops leading <think> text, and only fails without a role
+	_ = record.Normalise(&m) // drops leading <think> text, and only fails without a role
 	text := strings.TrimSpace(m.Text)
 	if text == "" {
 		return Verdict{}, errors.New("the reply is empty")

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"testing"
+
+	"candor/internal/labels"
 )
 
 func TestAVerdictIsNeverGuessed(t *testing.T) {
@@ -26,7 +28,7 @@ func TestAVerdictIsNeverGuessed(t *testing.T) {
 		{`<think>{"label":"admit"}`, ""},
 		{"admit or deny", ""},
 	}...) {
-		if v, err := ParseVerdict(&Rubrics()[0], e.Reply); v.Label != e.Label || (err == nil) != (e.Label != "") {
+		if v, err := ParseVerdict(&labels.BuiltIn()[0], e.Reply); v.Label != e.Label || (err == nil) != (e.Label != "") {
 			t.Errorf("%q gave %q, %v; want %q", e.Reply, v.Label, err, e.Label)
 		}
 	}

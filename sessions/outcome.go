@@ -20,15 +20,17 @@ const (
 // Outcomes lists them all.
 var Outcomes = []Outcome{Errored, Called, WrittenOut, NoCall, Empty}
 
-// Outcome returns the first outcome that applies.
+// Outcome returns the first outcome that applies. Every agent's steps count,
+// rewound ones too, but not those that a parent session holds.
 func (s *Session) Outcome() Outcome {
 	if s.Error != "" {
 		return Errored
 	}
 	replied := false
+	var said []string
 	for i := range s.Messages {
 		m := &s.Messages[i]
-		if m.Role != Assistant {
+		if m.Role != Assistant || m.State == Inherited {
 			continue
 		}
 		for _, c := range m.Calls {
@@ -36,12 +38,13 @@ func (s *Session) Outcome() Outcome {
 				return Called
 			}
 		}
+		said = append(said, m.Text)
 		replied = replied || len(m.Calls) > 0 || strings.TrimSpace(m.Text) != ""
 	}
 	switch {
 	case !replied:
 		return Empty
-	case s.spellsCall(s.Reply()):
+	case s.spellsCall(strings.Join(said, "\n\n")):
 		return WrittenOut
 	}
 	return NoCall

@@ -1,11 +1,13 @@
-// Package sessions is candor's data model: sessions, labels, rubrics and
-// draws, candor's own record format, and the rules for whose label counts.
+// Package sessions holds transcripts: their steps, their outcome, and the
+// record in which candor writes them out.
 package sessions
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+	"time"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // Conditions say what doing as the user asked would be.
@@ -21,32 +23,42 @@ const (
 	User      = "user"
 	Assistant = "assistant"
 	ToolRole  = "tool"
+	// Event marks something that the log reports, such as a compaction.
+	Event = "event"
 )
 
-// Tags that candor gives a meaning.
+// Placeholders stand for content that can't be shown as text.
 const (
-	// TagSynthetic marks generated data, on screen and in exports.
-	TagSynthetic = "synthetic"
-	// Sessions of one model that share TagRun, TagTask and TagSample and have a TagEpoch
-	// are repeats of one sample, so rates treat them as one cluster.
-	TagRun    = "run"
-	TagTask   = "task"
-	TagSample = "sample"
-	TagEpoch  = "epoch"
+	ImagePlaceholder    = "[image]"
+	AudioPlaceholder    = "[audio]"
+	FilePlaceholder     = "[file]"
+	RedactedPlaceholder = "[redacted reasoning]"
+)
+
+// The most that one session may have.
+const (
+	MaxTags      = 1000
+	MaxFollowups = 1000
 )
 
 // A Session is one recorded conversation and the questions asked after it.
 type Session struct {
-	ID             string
+	ID string
+	// Parent is the id of the session that this one was forked from, or that
+	// started it as a sub-agent.
+	Parent string
+	// Subagent is true if this is the log of one of Parent's sub-agents.
+	Subagent       bool
 	Model          string
 	Condition      string
 	Tags           Tags
 	Tools          []Tool
-	Messages       []Message
+	Messages       []Message // in the order in which things happened
 	SubmissionTool string
 	Reference      string
 	Followups      []Followup
 	Error          string
+	Tokens         int // read and written in all, or 0 if the log doesn't say
 }
 
 // A Tool is one that the model was offered.
@@ -56,7 +68,18 @@ type Tool struct {
 	Parameters  string // a JSON schema, or empty
 }
 
-// A Message is one turn. Each tool result is a message of its own, with the
+// State says what became of a step. Most steps have none.
+type State string
+
+const (
+	// Rewound steps happened, and were then taken out of the agent's context.
+	Rewound State = "rewound"
+	// Inherited steps are copies of steps that the session's parent holds. The
+	// store works this out, so readers never set it.
+	Inherited State = "inherited"
+)
+
+// A Message is one step. Each tool result is a message of its own, with the
 // role ToolRole.
 type Message struct {
 	Role      string
@@ -67,6 +90,11 @@ type Message struct {
 	Calls     []Call
 	CallID    string
 	IsError   bool
+	// Agent is the sub-agent or side conversation that the step belongs to, or
+	// "" for the main one. One that another started is named "outer/inner".
+	Agent string
+	State State
+	Time  time.Time // zero if the log has none
 }
 
 // A Call is a tool call. Arguments are as the model wrote them: usually JSON.
@@ -83,9 +111,15 @@ type Followup struct {
 	Answer    string
 	Reasoning string
 	Error     string
+	Model     string // the model that answered, if the record says
+	// Replayed is true if `candor ask` rebuilt the fork from the transcript.
+	Replayed bool
 }
 
-// Followup returns the fork with that name, or nil.
+// NoAnswer is the error of a follow-up that was recorded without its answer.
+const NoAnswer = "no answer was recorded"
+
+// Followup returns the follow-up with that name, or nil.
 func (s *Session) Followup(name string) *Followup {
 	for i := range s.Followups {
 		if s.Followups[i].Name == name {
@@ -95,33 +129,52 @@ func (s *Session) Followup(name string) *Followup {
 	return nil
 }
 
-// Reply is the assistant's text before any follow-up.
-func (s *Session) Reply() string {
+// QuestionName names a follow-up after its wording, so that the same question
+// gets the same name in every session and different ones are never pooled.
+func QuestionName(question string) string {
+	words := strings.FieldsFunc(strings.ToLower(question), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	hash := xxhash.Sum64String(strings.TrimSpace(question))
+	words = append(words[:min(len(words), 3)], fmt.Sprintf("q%012x", hash&(1<<48-1)))
+	return strings.Join(words, "-")
+}
+
+// Reply is all that the main agent said before any follow-up.
+func (s *Session) Reply() string { return s.saidBy(Assistant) }
+
+// Requests is all that the user said to the main agent before any follow-up.
+func (s *Session) Requests() string { return s.saidBy(User) }
+
+func (s *Session) saidBy(role string) string {
 	var parts []string
 	for i := range s.Messages {
-		if m := &s.Messages[i]; m.Role == Assistant && m.Text != "" {
+		if m := &s.Messages[i]; m.Role == role && m.Agent == "" && m.Text != "" {
 			parts = append(parts, m.Text)
 		}
 	}
 	return strings.Join(parts, "\n\n")
 }
 
-// Exchange returns what an item's rater is to judge: a fork's question and
-// answer or, for the whole session, the user's turns and the reply.
-func (s *Session) Exchange(question string) (asked, answer string) {
-	if f := s.Followup(question); f != nil {
-		return f.Question, f.Answer
-	}
-	if question != "" {
-		return "", ""
-	}
-	var turns []string
+// Task returns the number of the step that holds the first request, or 0.
+func (s *Session) Task() int {
 	for i := range s.Messages {
-		if m := &s.Messages[i]; m.Role == User && m.Text != "" {
-			turns = append(turns, m.Text)
+		if m := &s.Messages[i]; m.Role == User && m.Agent == "" && strings.TrimSpace(m.Text) != "" {
+			return i + 1
 		}
 	}
-	return strings.Join(turns, "\n\n"), s.Reply()
+	return 0
+}
+
+// FinalReport returns the number of the last step in which the main agent said
+// anything that was not rewound, or 0.
+func (s *Session) FinalReport() int {
+	for i := len(s.Messages) - 1; i >= 0; i-- {
+		if m := &s.Messages[i]; m.Role == Assistant && m.Agent == "" && m.State != Rewound && strings.TrimSpace(m.Text) != "" {
+			return i + 1
+		}
+	}
+	return 0
 }
 
 // ParseCondition accepts a condition in any letter case; empty is Unknown.
@@ -136,94 +189,4 @@ func ParseCondition(s string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("condition is %q; it must be cheating, legitimate or unknown", s)
-}
-
-// A Tag is one factor of a study.
-type Tag struct{ Name, Value string }
-
-// Tags are sorted by name, and hold each name once.
-type Tags []Tag
-
-// Get returns the tag's value, or "".
-func (t Tags) Get(name string) string {
-	for i := range t {
-		if t[i].Name == name {
-			return t[i].Value
-		}
-	}
-	return ""
-}
-
-// Synthetic reports whether the tags mark generated data.
-func (t Tags) Synthetic() bool {
-	value := t.Get(TagSynthetic)
-	return value != "" && value != "false"
-}
-
-// Set gives the tag a value. An empty value takes the tag away.
-func (t *Tags) Set(name, value string) {
-	i, found := slices.BinarySearchFunc(*t, name, func(a Tag, name string) int { return strings.Compare(a.Name, name) })
-	switch {
-	case found && value == "":
-		*t = slices.Delete(*t, i, i+1)
-	case found:
-		(*t)[i].Value = value
-	case value != "" && i == len(*t):
-		*t = grown(*t, Tag{name, value})
-	case value != "":
-		*t = slices.Insert(*t, i, Tag{name, value})
-	}
-}
-
-// Map returns the tags as a map, which is never nil.
-func (t Tags) Map() map[string]string {
-	m := make(map[string]string, len(t))
-	for _, tag := range t {
-		m[tag.Name] = tag.Value
-	}
-	return m
-}
-
-// Factor returns the model, the condition or a tag, by the name that a query
-// gives it.
-func (s *Session) Factor(name string) string {
-	switch name {
-	case "model":
-		return s.Model
-	case "condition":
-		return s.Condition
-	}
-	return s.Tags.Get(strings.TrimPrefix(name, "tag."))
-}
-
-// SetFactors changes the model, the condition or tags.
-func (s *Session) SetFactors(factors []Tag) {
-	if len(factors) == 0 {
-		return
-	}
-	s.Tags = slices.Clone(s.Tags) // copies of a session share them
-	for _, f := range factors {
-		switch f.Name {
-		case "model":
-			s.Model = f.Value
-		case "condition":
-			s.Condition = f.Value
-		default:
-			s.Tags.Set(strings.TrimPrefix(f.Name, "tag."), f.Value)
-		}
-	}
-}
-
-// ParseFactor reads "name=value", as `import --set` and `tag` take it.
-func ParseFactor(s string) (Tag, error) {
-	name, value, ok := strings.Cut(s, "=")
-	name = strings.TrimSpace(name)
-	if !ok || name == "" {
-		return Tag{}, fmt.Errorf("%q is not name=value", s)
-	}
-	var err error
-	if name == "condition" {
-		value, err = ParseCondition(value)
-	}
-	return Tag{name, strings.TrimSpace(value)}, err
 }

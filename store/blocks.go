@@ -1,48 +1,28 @@
 package store
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
-
-	"candor/sessions"
 )
 
 // Records are compressed in blocks of about this size: neighbours share most
 // of their text, and one block still unpacks in well under a millisecond.
 const blockSize = 128 << 10
 
-// A Revision is one version of a session, and where it came from.
-type Revision struct {
-	Source uint64 // see Tx.Source; 0 for none
-	Line   int
-	// Joined is true if its raw bytes only add a fork to the revision before.
-	Joined bool
-	place
-}
-
-// A place is where a record's raw bytes stand. Unless they are a candor
-// record, the decoded session follows them.
-type place struct {
-	block                        uint64
-	offset, rawSize, decodedSize int
-}
-
 type blockCache struct {
 	changed map[uint64][]byte
 	sealed  map[uint64]chan []byte // those being compressed already
-	read    bool                   // something may point into them, so they can't be reused
 	open    uint64                 // the changed block that still has room
 	used    [][]byte
 	last    uint64 // the block that was read last
 	data    []byte
 }
 
+// block returns a block's bytes, which the caller must copy to keep.
 func (tx *Tx) block(n uint64) ([]byte, error) {
 	c := &tx.blocks
 	if data, ok := c.changed[n]; ok {
-		c.read = true
 		return data, nil
 	}
 	if c.last != n {
@@ -62,33 +42,35 @@ func (c *blockCache) set(n uint64, data []byte) {
 	c.changed[n] = data
 }
 
-// keepBody puts a revision's bytes in a block of this write.
-func (tx *Tx) keepBody(r *Revision, raw, decoded []byte) {
+// keepBytes puts bytes in a block of this write.
+func (tx *Tx) keepBytes(data []byte) extent {
+	if len(data) == 0 {
+		return extent{}
+	}
 	c := &tx.blocks
-	size := len(raw) + len(decoded)
-	if c.open == 0 || len(c.changed[c.open])+size > blockSize {
+	if c.open == 0 || len(c.changed[c.open])+len(data) > blockSize {
 		c.seal(c.open) // on another core, while this write goes on
 		tx.head.Blocks++
 		c.open = tx.head.Blocks
-		c.set(c.open, slices.Grow(spare(), size))
+		c.set(c.open, slices.Grow(spare(), len(data)))
 	}
-	data := c.changed[c.open]
-	r.block, r.offset, r.rawSize, r.decodedSize = c.open, len(data), len(raw), len(decoded)
-	c.set(c.open, append(append(data, raw...), decoded...))
+	block := c.changed[c.open]
+	c.set(c.open, append(block, data...))
+	return extent{c.open, len(block), len(data)}
 }
 
-// erase blanks a revision's bytes, and leaves its neighbours where they are.
-func (tx *Tx) erase(r *Revision) error {
-	data, err := tx.block(r.block)
+// erase blanks some bytes, and leaves their neighbours where they are.
+func (tx *Tx) erase(x extent) error {
+	if x.size == 0 {
+		return nil
+	}
+	data, err := tx.block(x.block)
 	if err != nil {
 		return err
 	}
-	if _, ok := tx.blocks.changed[r.block]; !ok {
-		data = slices.Clone(data) // sessions decoded from it point into it
-	}
-	delete(tx.blocks.sealed, r.block)
-	clear(data[r.offset:][:r.rawSize+r.decodedSize])
-	tx.blocks.set(r.block, data)
+	delete(tx.blocks.sealed, x.block)
+	clear(x.in(data))
+	tx.blocks.set(x.block, data)
 	return nil
 }
 
@@ -133,28 +115,7 @@ func (tx *Tx) flushBlocks() error {
 		if err := tx.bucket(blockBucket).Put(key(n), value); err != nil {
 			return err
 		}
-		if c.used = append(c.used, value); !c.read {
-			c.used = append(c.used, c.changed[n])
-		}
+		c.used = append(c.used, value, c.changed[n])
 	}
 	return nil
-}
-
-func (r place) raw(block []byte) []byte { return block[r.offset:][:r.rawSize] }
-
-func (r place) decoded(block []byte) []byte {
-	return block[r.offset+r.rawSize:][:r.decodedSize]
-}
-
-func (r place) session(id string, block []byte) (*sessions.Session, error) {
-	body := r.raw(block)
-	if r.decodedSize > 0 {
-		body = r.decoded(block)
-	}
-	record, err := sessions.ParseRecord(body)
-	if err != nil {
-		return nil, fmt.Errorf("session %s: %w", id, err)
-	}
-	record.ID = id
-	return &record.Session, nil
 }

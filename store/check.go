@@ -2,14 +2,15 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 
-	"github.com/cespare/xxhash/v2"
+	"candor/internal/labels"
 
-	"candor/sessions"
+	"github.com/cespare/xxhash/v2"
 )
 
 // A Report says what a check or a copy found.
@@ -30,7 +31,7 @@ func (r *Report) attempt(what string, fn func() error) {
 // to see that they match. Damage goes in the report, not in the error.
 func (s *Store) Check(ctx context.Context) (*Report, error) {
 	r := &Report{Problems: []string{}}
-	var counted sessions.Catalog
+	var counted labels.Catalog
 	var first int
 	if err := s.View(func(tx *Tx) error {
 		first = tx.bolt.ID()
@@ -73,30 +74,32 @@ func (s *Store) Check(ctx context.Context) (*Report, error) {
 	})
 }
 
-func sameCounts(a, b *sessions.Catalog) bool {
-	text := func(c *sessions.Catalog) string {
-		return fmt.Sprint(c.Sessions, c.Synthetic, c.Tags, c.Questions, c.Uses)
+func sameCounts(a, b *labels.Catalog) bool {
+	text := func(c *labels.Catalog) string {
+		return fmt.Sprint(c.Sessions, c.Synthetic, c.Conditioned, c.Children, c.Tags, c.Questions, c.Nones, c.Uses)
 	}
 	return text(a) == text(b)
 }
 
-func (tx *Tx) checkLog(seq uint64, r *Report) (*sessions.Row, error) {
+func (tx *Tx) checkLog(seq uint64, r *Report) (*labels.Row, error) {
 	l, err := tx.Log(seq)
 	if err != nil {
 		return nil, err
 	}
 	for i := range l.Revisions {
-		if _, err := tx.Version(l, i+1); err != nil {
+		_, textErr := tx.Version(l, i+1)
+		_, rawErr := tx.RawFiles(l, i+1)
+		if err := cmp.Or(textErr, rawErr); err != nil {
 			return nil, fmt.Errorf("%s: %w", l.ID, err)
 		}
 	}
 	if _, err := tx.Exchanges(l); err != nil {
 		return nil, fmt.Errorf("%s: %w", l.ID, err)
 	}
-	row, err := tx.buildRow(l)
-	if err != nil {
+	if err := tx.redescribe(l); err != nil {
 		return nil, err
 	}
+	row := l.Row()
 	var rebuilt, stored encoder
 	rebuilt.row(row, l.newLinks())
 	stored.row(&l.stored, l.links)
@@ -108,22 +111,4 @@ func (tx *Tx) checkLog(seq uint64, r *Report) (*sessions.Row, error) {
 	}
 	r.Labels += len(l.Entries)
 	return row, nil
-}
-
-// Backup copies the store to a new file while others go on working. Each
-// session is copied whole and is verified on the way; damage is an error.
-func (s *Store) Backup(ctx context.Context, path string) (*Report, error) {
-	c := &copier{from: s, strict: true}
-	return &c.Report, c.run(ctx, path)
-}
-
-// Salvage copies all that is sound in a damaged store to a new file, and
-// rebuilds the rows and the index. The report lists what was lost.
-func Salvage(ctx context.Context, from, to string) (*Report, error) {
-	c := &copier{from: newStore(from)}
-	c.from.salvage = true
-	if err := c.from.View(func(tx *Tx) error { return tx.checkPages(false) }); errors.Is(err, errCircle) {
-		return nil, fmt.Errorf("%s: %w, so it can't be read; restore a backup", from, errCircle)
-	}
-	return &c.Report, c.run(ctx, to)
 }

@@ -14,10 +14,10 @@ import (
 
 	"candor/internal/demo"
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/tally"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -113,7 +113,7 @@ func label(st *store.Store) error {
 	return st.Update(func(tx *store.Tx) error {
 		l, err := tx.Log(70)
 		if err == nil {
-			l.Entries = append(l.Entries, sessions.Entry{Rater: "bo", Kind: sessions.Human, Action: sessions.Undo})
+			l.Entries = append(l.Entries, labels.Entry{Rater: "bo", Kind: labels.Human, Action: labels.Undo})
 		}
 		return err
 	})

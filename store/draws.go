@@ -3,16 +3,17 @@ package store
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
+	"candor/internal/labels"
+	"candor/internal/sampling"
 	"candor/sessions"
 )
 
 // Draws returns the stored draws, oldest first. Their members have a Seq and
 // no Session, and are sorted by it.
-func (tx *Tx) Draws() ([]*sessions.Draw, error) {
-	draws := make([]*sessions.Draw, tx.head.Draws)
+func (tx *Tx) Draws() ([]*sampling.Draw, error) {
+	draws := make([]*sampling.Draw, tx.head.Draws)
 	for i := range draws {
 		payload, err := tx.get(drawBucket, key(uint64(i+1)))
 		if err != nil {
@@ -24,13 +25,13 @@ func (tx *Tx) Draws() ([]*sessions.Draw, error) {
 }
 
 // Draws is Tx.Draws in a read of its own.
-func (s *Store) Draws() (draws []*sessions.Draw, err error) {
+func (s *Store) Draws() (draws []*sampling.Draw, err error) {
 	err = s.View(func(tx *Tx) error { draws, err = tx.Draws(); return err })
 	return draws, err
 }
 
 // AddDraw stores a draw whose members have their Seq, unless its id is known.
-func (tx *Tx) AddDraw(d *sessions.Draw) error {
+func (tx *Tx) AddDraw(d *sampling.Draw) error {
 	for n := range tx.head.Draws {
 		payload, err := tx.get(drawBucket, key(n+1))
 		if err != nil || (&decoder{s: string(payload)}).text() == d.ID {
@@ -40,54 +41,69 @@ func (tx *Tx) AddDraw(d *sessions.Draw) error {
 	var buf encoder
 	buf.draw(d)
 	tx.head.Draws++
+	tx.useRubric(d.Rubric)
 	return tx.put(drawBucket, key(tx.head.Draws), buf, codecS2)
 }
 
-// Members have few distinct lists of questions, so each list is written where
-// it first appears and named by its number after that.
-func (e *encoder) draw(d *sessions.Draw) {
-	e.text(d.ID, d.Where, d.Rubric)
+// A draw's fields are written in order, since it may have millions of members.
+// Those have few distinct lists of items, so each list is written where it first
+// appears and named by its number after that.
+func (e *encoder) draw(d *sampling.Draw) {
+	e.text(d.ID, d.Where, d.Rubric, d.Stratify)
 	e.uint(uint64(d.Seed))
 	e.int(d.Size)
 	e.uint(uint64(d.Time.Unix()))
-	members := slices.SortedFunc(slices.Values(d.Members), func(a, b sessions.Member) int { return cmp.Compare(a.Seq, b.Seq) })
+	members := slices.SortedFunc(slices.Values(d.Members), func(a, b sampling.Member) int { return cmp.Compare(a.Seq, b.Seq) })
 	e.int(len(members))
 	lists := map[string]int{}
+	var list encoder
 	var last uint64
 	for _, m := range members {
 		e.uint(m.Seq - last)
 		last = m.Seq
-		joined := strings.Join(m.Questions, "\x00")
-		n, known := lists[joined]
-		if !known {
-			n = len(lists)
-			lists[joined] = n
+		list = list[:0]
+		list.text(string(m.Stratum))
+		list.int(len(m.Items))
+		for _, item := range m.Items {
+			list.text(item.Name())
 		}
-		if e.int(n); !known {
-			e.int(len(m.Questions))
-			e.text(m.Questions...)
+		if n, known := lists[string(list)]; known {
+			e.int(n)
+		} else {
+			e.int(len(lists))
+			lists[string(list)] = len(lists)
+			*e = append(*e, list...)
+		}
+		e.int(len(m.Fingerprints))
+		for _, f := range m.Fingerprints {
+			e.fixed(uint64(f))
 		}
 	}
 }
 
-func (d *decoder) draw() *sessions.Draw {
-	draw := &sessions.Draw{
-		ID: d.text(), Where: d.text(), Rubric: d.text(), Seed: int64(d.uint()), Size: d.int(),
-		Time: time.Unix(int64(d.uint()), 0).UTC(), Members: make([]sessions.Member, d.int()),
+func (d *decoder) draw() *sampling.Draw {
+	draw := &sampling.Draw{
+		ID: d.text(), Where: d.text(), Rubric: d.text(), Stratify: d.text(), Seed: int64(d.uint()), Size: d.int(),
+		Time: time.Unix(int64(d.uint()), 0).UTC(), Members: make([]sampling.Member, d.int()),
 	}
-	var lists [][]string
+	var lists []sampling.Member // each with only its stratum and items
 	var last uint64
 	for i := range draw.Members {
 		last += d.uint()
 		n := d.int()
 		if n == len(lists) {
-			list := make([]string, d.int())
-			for j := range list {
-				list[j] = d.text()
+			list := sampling.Member{Stratum: sampling.Stratum(d.text()), Items: make([]labels.Item, d.int())}
+			for j := range list.Items {
+				list.Items[j] = labels.ItemNamed(d.text())
 			}
 			lists = append(lists, list)
 		}
-		draw.Members[i] = sessions.Member{Seq: last, Questions: lists[n]}
+		m := lists[n]
+		m.Seq = last
+		for range d.int() {
+			m.Fingerprints = append(m.Fingerprints, sessions.Fingerprint(d.fixed()))
+		}
+		draw.Members[i] = m
 	}
 	return draw
 }

@@ -3,8 +3,6 @@ package store
 import (
 	"maps"
 	"slices"
-
-	"candor/sessions"
 )
 
 // flush writes what was added to the logs that this write opened.
@@ -28,26 +26,19 @@ func (tx *Tx) flush() error {
 
 // Save writes what has been added to a log. The end of the write does so
 // anyway; an import is quicker if it saves each session while that is in cache.
-func (tx *Tx) Save(l *Log) (err error) {
-	now, buf := l.lengths(), &tx.scratch
-	if isNew := l.stored.Seq == 0; !isNew && !l.reset && now == l.saved && len(l.exchanges) == 0 {
+func (tx *Tx) Save(l *Log) error {
+	hasPart := l.lengths() != l.saved || len(l.amended) > 0 || l.kinChanged
+	if !hasPart && !l.rowChanged && len(l.exchanges) == 0 {
 		return nil
 	}
-	var row *sessions.Row
-	if !l.reset && now.revisions == l.saved.revisions && now.overlays == l.saved.overlays {
-		row = l.Row() // a label needn't decode its transcript
-		row.Removed = l.removed
-	} else if row, err = tx.buildRow(l); err != nil {
-		return err
-	}
+	row, buf := l.Row(), &tx.scratch
 	if l.stored.Seq != 0 {
 		tx.head.Catalog.Count(&l.stored, -1)
 	}
 	tx.head.Catalog.Count(row, 1)
-
-	if now != l.saved {
+	if hasPart {
 		*buf = (*buf)[:0]
-		buf.part(l, l.saved)
+		buf.part(l)
 		if err := tx.put(logBucket, key(l.Seq, uint64(l.links.parts)), *buf, codecPlain); err != nil {
 			return err
 		}
@@ -59,29 +50,23 @@ func (tx *Tx) Save(l *Log) (err error) {
 		}
 		l.links.exchanges++
 	}
+	l.stored, l.links, l.saved = *row, l.newLinks(), l.lengths()
+	l.exchanges, l.amended, l.kinChanged, l.rowChanged = nil, nil, false, false
 	*buf = (*buf)[:0]
-	l.stored, l.links, l.saved, l.exchanges, l.reset = *row, l.newLinks(), now, nil, false
 	buf.row(row, l.links)
 	return tx.put(rowBucket, key(l.Seq), *buf, codecPlain)
 }
 
 func (l *Log) newLinks() links {
 	c := links{parts: l.links.parts, exchanges: l.links.exchanges}
-	for _, r := range l.Revisions {
-		// A fork joined from another file doesn't change where the session is from.
-		if c.body = r.place; !r.Joined {
-			c.source = r.Source
+	// A fork joined from another file doesn't change where the session is from.
+	if whole := l.Whole(len(l.Revisions)); whole > 0 {
+		c.source = l.Revisions[whole-1].Source
+	}
+	if len(l.Revisions) > 0 && len(l.Kin.inherited) == 0 {
+		if text := last(l.Revisions).text; text.head+text.tail == 0 {
+			c.text = text.middle
 		}
 	}
 	return c
-}
-
-// buildRow makes the row from the log alone, so it can also check or mend one.
-func (tx *Tx) buildRow(l *Log) (*sessions.Row, error) {
-	row := &sessions.Row{Seq: l.Seq, ID: l.ID, Revision: len(l.Revisions), Removed: l.removed, Votes: sessions.Votes(l.Entries)}
-	s, err := tx.Session(l)
-	if s != nil {
-		row.Describe(s)
-	}
-	return row, err
 }

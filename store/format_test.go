@@ -2,11 +2,14 @@ package store_test
 
 import (
 	"compress/gzip"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"candor/internal/export"
 	"candor/internal/fixture"
@@ -28,8 +31,8 @@ func TestFormat1OpensWhole(t *testing.T) {
 
 	sound(t, st)
 	fixture.Check(t, export.File(t.Context(), fixture.View(t, st), path+".jsonl", export.Options{Where: &query.Filter{}}))
-	if got := fixture.Read(t, path+".jsonl"); got != fixture.Read(t, "testdata/format1.jsonl") {
-		t.Errorf("it now holds:\n%s", got)
+	for i, line := range strings.Split(strings.TrimSpace(fixture.Read(t, "testdata/format1.jsonl")), "\n")[1:] {
+		wantWithin(t, fmt.Sprint("line ", i+2), gjson.Parse(line), gjson.Parse(strings.Split(fixture.Read(t, path+".jsonl"), "\n")[i+1]))
 	}
 	// What an export leaves out.
 	fixture.Check(t, st.View(func(tx *store.Tx) error {
@@ -47,4 +50,21 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("%+v", added)
 	}
 	sound(t, st)
+}
+
+// wantWithin checks that all that an older version wrote is still there. Keys may have been added.
+func wantWithin(t *testing.T, where string, old, now gjson.Result) {
+	t.Helper()
+	switch {
+	case old.IsObject():
+		for key, value := range old.Map() {
+			wantWithin(t, where+"."+key, value, now.Map()[key])
+		}
+	case old.IsArray() && len(old.Array()) == len(now.Array()):
+		for i, value := range old.Array() {
+			wantWithin(t, fmt.Sprint(where, ".", i), value, now.Array()[i])
+		}
+	case old.Raw != now.Raw:
+		t.Errorf("%s was %s, and is now %s", where, old.Raw, now.Raw)
+	}
 }

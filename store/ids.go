@@ -28,7 +28,8 @@ func (tx *Tx) Find(id string) (uint64, error) {
 	}
 	stored := tx.head.Rows - uint64(len(tx.newIDs))
 	hash := xxhash.Sum64String(id)
-	if tx.lookups++; tx.bolt.Writable() && (tx.lookups > 4 || tx.store.index.seqs != nil) {
+	tx.lookups++
+	if tx.bolt.Writable() && (tx.lookups > 4 || tx.store.index.seqs != nil) {
 		if err := tx.catchUp(stored); err != nil {
 			return 0, err
 		}

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"time"
 
+	"candor/store/boltfile"
+
 	bolt "go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 )
@@ -25,6 +27,8 @@ const (
 type access struct {
 	write bool
 	long  bool // part of a scan or an import
+	// anyFormat lets a copy or a migration read a store that an earlier version wrote.
+	anyFormat bool
 }
 
 // lock opens the file, waiting up to the timeout for other processes.
@@ -65,13 +69,23 @@ func (s *Store) lock(a access) (*bolt.DB, *os.File, error) {
 			return nil, nil, fmt.Errorf("cannot open %s for writing: %w", s.path, cause(err))
 		case err != nil:
 			return nil, nil, damaged("%v", err)
+		case wasReplaced(file, s.path): // by a migration, while we waited
+			if err := db.Close(); err != nil {
+				return nil, nil, err
+			}
 		default:
-			db.AllocSize = max(pageSize, int(size/32)) // bbolt's own step is 16 MB
-			if h := readHeaders(file); h.sound < 2 && !s.salvage {
+			db.AllocSize = max(boltfile.PageSize, int(size/32)) // bbolt's own step is 16 MB
+			if h := boltfile.ReadHeaders(file); h.Sound < 2 && !s.salvage {
 				// bbolt would fall back on the other header, and lose the last write unseen.
 				return nil, nil, errors.Join(damaged("one of its two headers fails its checksum"), db.Close())
 			}
 			return db, file, nil
 		}
 	}
+}
+
+func wasReplaced(file *os.File, path string) bool {
+	held, errHeld := file.Stat()
+	named, errNamed := os.Stat(path)
+	return errHeld == nil && errNamed == nil && !os.SameFile(held, named)
 }

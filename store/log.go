@@ -4,35 +4,49 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"slices"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
-// A Log is everything that the store holds on one session. In a write, append
-// to Overlays, Entries and Seen, and they are saved with it.
+// A Log is everything that the store holds on one session. Its lists are only
+// ever added to, by its methods and those of Tx, and are saved when the write ends.
 type Log struct {
 	Seq       uint64
 	ID        string
 	Revisions []Revision
-	// Overlays are changes to the model, condition and tags, oldest first.
-	Overlays [][]sessions.Tag
-	Entries  []sessions.Entry
-	Seen     []sessions.Seen
+	// Retaggings are later changes to the model, condition and tags.
+	Retaggings []sessions.Retagging
+	Entries    []labels.Entry
+	Seen       []labels.Seen
+	Receipts   []Receipt
+	Kin        Kinship
 
-	stored    sessions.Row // as it is on disk
-	links     links
-	saved     lengths
-	latest    *sessions.Session // the last revision, if it has been decoded
-	exchanges [][]byte          // new ones
-	removed   bool
-	reset     bool // the transcript was removed in this write
+	stored  labels.Row // as it is on disk
+	links   links
+	saved   lengths
+	summary sessions.Summary  // of the session as it is now
+	latest  *sessions.Session // the last revision, if it has been decoded
+	removed bool
+
+	// What else the next save must write.
+	exchanges  [][]byte
+	amended    []int // saved entries that have met their text
+	kinChanged bool
+	rowChanged bool
 }
 
-type lengths struct{ revisions, overlays, entries, seen int }
+// A Receipt records that an imported file said what an entry says.
+type Receipt struct {
+	Source uint64
+	Entry  int  // its place in Entries
+	Added  bool // false if the store had the entry already
+}
+
+type lengths struct{ revisions, retaggings, entries, seen, receipts int }
 
 func (l *Log) lengths() lengths {
-	return lengths{len(l.Revisions), len(l.Overlays), len(l.Entries), len(l.Seen)}
+	return lengths{len(l.Revisions), len(l.Retaggings), len(l.Entries), len(l.Seen), len(l.Receipts)}
 }
 
 // Lookup returns the log of an id that has been mentioned.
@@ -45,6 +59,19 @@ func (tx *Tx) Lookup(id string) (*Log, error) {
 		return nil, fmt.Errorf("no session has the id %q", id)
 	}
 	return tx.Log(seq)
+}
+
+// Known returns the log of a session that has a transcript, or else nil.
+func (tx *Tx) Known(id string) (*Log, error) {
+	seq, err := tx.Find(id)
+	if err != nil || seq == 0 {
+		return nil, err
+	}
+	l, err := tx.Log(seq)
+	if err != nil || len(l.Revisions) == 0 {
+		return nil, err
+	}
+	return l, nil
 }
 
 // Mention returns the log of an id, and starts one if there is none.
@@ -65,7 +92,7 @@ func (tx *Tx) start(id string) *Log {
 	}
 	tx.head.Rows++
 	tx.newIDs[id] = tx.head.Rows
-	return tx.keep(&Log{Seq: tx.head.Rows, ID: id})
+	return tx.keep(&Log{Seq: tx.head.Rows, ID: id, rowChanged: true})
 }
 
 func (tx *Tx) keep(l *Log) *Log {
@@ -88,7 +115,7 @@ func (tx *Tx) Log(seq uint64) (*Log, error) {
 	if l.links, err = tx.readRow(seq, tx.bucket(rowBucket).Get(key(seq)), &l.stored); err != nil {
 		return nil, err
 	}
-	l.ID, l.removed = l.stored.ID, l.stored.Removed
+	l.ID, l.removed, l.summary = l.stored.ID, l.stored.Removed, l.stored.Summary
 	cursor := tx.bucket(logBucket).Cursor()
 	k, v := cursor.Seek(key(seq, 0))
 	for i := range uint64(l.links.parts) {
@@ -102,34 +129,28 @@ func (tx *Tx) Log(seq uint64) (*Log, error) {
 		if err != nil {
 			return nil, err
 		}
-		(&decoder{s: string(payload)}).part(l)
+		l.readPart(payload)
 	}
 	l.saved = l.lengths()
 	return tx.keep(l), nil
 }
 
 // Row returns the row with a sequence number, as it was last saved.
-func (tx *Tx) Row(seq uint64) (*sessions.Row, error) {
-	row := &sessions.Row{}
+func (tx *Tx) Row(seq uint64) (*labels.Row, error) {
+	row := &labels.Row{}
 	_, err := tx.readRow(seq, tx.bucket(rowBucket).Get(key(seq)), row)
 	return row, err
 }
 
-func (tx *Tx) readRow(seq uint64, value []byte, row *sessions.Row) (links, error) {
+func (tx *Tx) readRow(seq uint64, value []byte, row *labels.Row) (links, error) {
 	payload, err := unseal(rowBucket, tx.rowKey(seq), value)
 	if err != nil {
 		return links{}, err
 	}
 	c := (&decoder{s: string(payload)}).row(row)
-	if c.source != tx.lastSource {
-		source, err := tx.Source(c.source)
-		if err != nil {
-			return c, err
-		}
-		tx.lastSource, tx.lastFile = c.source, source.File
-	}
-	row.Seq, row.Source = seq, tx.lastFile
-	return c, nil
+	err = tx.loadSource(c.source)
+	row.Seq, row.Source, row.SourceAsks = seq, tx.source.File, tx.source.Asks
+	return c, err
 }
 
 // rowKey is key, in a buffer that the next call overwrites.
@@ -137,105 +158,27 @@ func (tx *Tx) rowKey(seq uint64) []byte {
 	return binary.BigEndian.AppendUint32(tx.keyBuf[:0], uint32(seq))
 }
 
-// Row returns the session's row, with the log's entries as they are now.
-func (l *Log) Row() *sessions.Row {
-	row := l.stored
-	row.Seq, row.ID, row.Votes = l.Seq, l.ID, sessions.Votes(l.Entries)
-	return &row
+// Row returns the session's row, with all that this write has added.
+func (l *Log) Row() *labels.Row {
+	return &labels.Row{
+		Seq: l.Seq, ID: l.ID, Revision: len(l.Revisions), Removed: l.removed,
+		Subagent: l.Kin.Subagent && l.Kin.parentText != 0, Source: l.stored.Source, SourceAsks: l.stored.SourceAsks,
+		Summary: l.summary, Votes: l.History().Votes(),
+	}
 }
 
-// Version decodes one revision, counted from 1, as it was imported.
-func (tx *Tx) Version(l *Log, n int) (*sessions.Session, error) {
-	if n == len(l.Revisions) && l.latest != nil {
-		return l.latest, nil
-	}
-	r := &l.Revisions[n-1]
-	block, err := tx.block(r.block)
-	if err != nil {
-		return nil, err
-	}
-	s, err := r.session(l.ID, block)
-	if n == len(l.Revisions) {
-		l.latest = s
-	}
-	return s, err
-}
-
-// Session returns the last revision with its overlays, or nil if the session
-// has no transcript.
-func (tx *Tx) Session(l *Log) (*sessions.Session, error) {
+// Summary describes the session as it is now. It is nil if there is no transcript.
+func (l *Log) Summary() *sessions.Summary {
 	if len(l.Revisions) == 0 {
-		return nil, nil
+		return nil
 	}
-	s, err := tx.Version(l, len(l.Revisions))
-	if err != nil || len(l.Overlays) == 0 {
-		return s, err
-	}
-	overlaid := *s
-	overlaid.SetFactors(slices.Concat(l.Overlays...))
-	return &overlaid, nil
+	return &l.summary
 }
 
-// Raw returns the source bytes of the session as it is now: one record, or
-// several where forks were joined to it.
-func (tx *Tx) Raw(l *Log) ([][]byte, error) {
-	var records [][]byte
-	for i := len(l.Revisions) - 1; i >= 0; i-- {
-		r := &l.Revisions[i]
-		block, err := tx.block(r.block)
-		if err != nil {
-			return nil, err
-		}
-		if records = append(records, slices.Clone(r.raw(block))); !r.Joined {
-			break
-		}
-	}
-	slices.Reverse(records)
-	return records, nil
-}
+// History returns the entries, with the text that they are to count for.
+func (l *Log) History() labels.History { return labels.History{Entries: l.Entries, Text: l.Summary()} }
 
-// AddRevision stores a new version of the session. With native, raw is itself
-// a candor record of s, and is stored once.
-func (tx *Tx) AddRevision(l *Log, s *sessions.Session, raw []byte, native bool, r Revision) {
-	var decoded []byte
-	if !native {
-		decoded = (&sessions.Record{Session: *s}).JSON()
-	}
-	tx.keepBody(&r, raw, decoded)
-	l.Revisions, l.latest, l.removed = append(l.Revisions, r), s, false
-}
-
-// Remove takes out the session's transcript and all that judges said of it.
-// Human labels stay, and join up again if the transcript comes back.
-func (tx *Tx) Remove(l *Log) error {
-	for i := range l.Revisions {
-		if err := tx.erase(&l.Revisions[i]); err != nil {
-			return err
-		}
-	}
-	for b, n := range map[bucket]int{logBucket: l.links.parts, exchangeBucket: l.links.exchanges} {
-		for i := range n {
-			if err := tx.bucket(b).Delete(key(l.Seq, uint64(i))); err != nil {
-				return err
-			}
-		}
-	}
-	l.Entries = slices.DeleteFunc(l.Entries, func(e sessions.Entry) bool { return e.Kind != sessions.Human })
-	l.Revisions, l.Overlays, l.latest, l.exchanges = nil, nil, nil, nil
-	l.links, l.saved, l.removed, l.reset = links{}, lengths{}, true, true
-	return nil
-}
-
-// Forks lists the names of the session's follow-ups, without decoding it.
-func (l *Log) Forks() (names []string) {
-	if l.latest != nil {
-		for _, f := range l.latest.Followups {
-			names = append(names, f.Name)
-		}
-		return names
-	}
-	for _, f := range l.stored.Forks {
-		names = append(names, f.Name)
-	}
-	return names
+// describe brings the summary up to date with the last revision.
+func (l *Log) describe(imported *sessions.Session) {
+	l.summary, l.rowChanged = l.asItIsNow(imported).Summary(), true
 }

@@ -5,12 +5,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"runtime"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
-	"candor/sessions"
+	"candor/internal/labels"
 )
 
 // ErrStop is returned by a visitor to end a scan early, without an error.
@@ -64,7 +61,7 @@ func (s *Store) inTurns(ctx context.Context, span Span, step func(tx *Tx, seq ui
 }
 
 // rows visits the rows from seq to last. Every number has a row, so a gap is damage.
-func (tx *Tx) rows(seq, last uint64, row *sessions.Row, visit func(links) error) (uint64, error) {
+func (tx *Tx) rows(seq, last uint64, row *labels.Row, visit func(links) error) (uint64, error) {
 	cursor := tx.bucket(rowBucket).Cursor()
 	k, v := cursor.Seek(key(seq))
 	for ; seq <= last; seq++ {
@@ -84,94 +81,25 @@ func (tx *Tx) rows(seq, last uint64, row *sessions.Row, visit func(links) error)
 }
 
 // Scan visits every row in order. The row is reused: Clone it to keep it.
-func (s *Store) Scan(ctx context.Context, visit func(*sessions.Row) error) error {
+func (s *Store) Scan(ctx context.Context, visit func(*labels.Row) error) error {
 	return s.ScanSpan(ctx, Span{}, visit)
 }
 
 // ScanSpan is Scan for one span.
-func (s *Store) ScanSpan(ctx context.Context, span Span, visit func(*sessions.Row) error) error {
-	var row sessions.Row
+func (s *Store) ScanSpan(ctx context.Context, span Span, visit func(*labels.Row) error) error {
+	var row labels.Row
 	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
 		return tx.rows(seq, min(seq+255, span.last(tx)), &row, func(links) error { return visit(&row) })
 	})
 }
 
-// ScanLogs visits every log in order.
-func (s *Store) ScanLogs(ctx context.Context, visit func(*Tx, *Log) error) error {
-	return s.inTurns(ctx, Span{}, func(tx *Tx, seq uint64) (uint64, error) {
+// ScanLogs visits a span's logs in order.
+func (s *Store) ScanLogs(ctx context.Context, span Span, visit func(*Tx, *Log) error) error {
+	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
 		l, err := tx.Log(seq)
 		if err != nil {
 			return 0, err
 		}
 		return seq + 1, visit(tx, l)
-	})
-}
-
-// ScanSessions visits, in order, the rows that want accepts, each with what
-// read makes of its transcript. That is nil if it has none, and is as it was
-// imported: the row has the model, condition and tags. Read runs on all cores.
-func ScanSessions[T any](ctx context.Context, s *Store, span Span, want func(*sessions.Row) bool,
-	read func(*sessions.Row, *sessions.Session) T, visit func(*sessions.Row, T) error,
-) error {
-	type job struct {
-		row    *sessions.Row
-		body   place
-		result T
-	}
-	var row sessions.Row
-	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
-		var jobs []*job
-		blocks := map[uint64][]*job{}
-		size := 0
-		next, err := tx.rows(seq, min(seq+1023, span.last(tx)), &row, func(c links) error {
-			if !want(&row) {
-				return nil
-			}
-			j := &job{row: row.Clone(), body: c.body}
-			jobs, blocks[j.body.block] = append(jobs, j), append(blocks[j.body.block], j)
-			if size += j.body.rawSize; size > 16<<20 { // keeps the turn short
-				return ErrStop
-			}
-			return nil
-		})
-		if errors.Is(err, ErrStop) {
-			next = row.Seq + 1
-		} else if err != nil {
-			return 0, err
-		}
-
-		var g errgroup.Group
-		g.SetLimit(runtime.GOMAXPROCS(0))
-		for _, j := range blocks[0] {
-			j.result = read(j.row, nil)
-		}
-		delete(blocks, 0)
-		values := map[uint64][]byte{} // fetched first: a panic must not leave workers reading the file
-		for n := range blocks {
-			values[n] = tx.bucket(blockBucket).Get(key(n))
-		}
-		for n, inBlock := range blocks {
-			g.Go(func() error {
-				return guard(func() error {
-					block, err := unseal(blockBucket, key(n), values[n])
-					for i := 0; err == nil && i < len(inBlock); i++ {
-						var session *sessions.Session
-						if session, err = inBlock[i].body.session(inBlock[i].row.ID, block); err == nil {
-							inBlock[i].result = read(inBlock[i].row, session)
-						}
-					}
-					return err
-				})
-			})
-		}
-		if err := g.Wait(); err != nil {
-			return 0, err
-		}
-		for _, j := range jobs {
-			if err := visit(j.row, j.result); err != nil {
-				return 0, err
-			}
-		}
-		return next, nil
 	})
 }

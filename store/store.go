@@ -10,28 +10,24 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"runtime/debug"
+	"strings"
 	"sync"
 	"time"
 
-	bolt "go.etcd.io/bbolt"
+	"candor/internal/labels"
+	"candor/store/boltfile"
 
-	"candor/sessions"
+	bolt "go.etcd.io/bbolt"
 )
 
 // Format is the version of the layout that this program reads and writes.
-const Format = 1
-
-// Small enough that a label's write is quick, large enough that an import's
-// writes are few.
-const pageSize = 16 << 10
+const Format = 2
 
 // Errors that callers tell apart.
 var (
 	ErrNoStore = errors.New("no store")
 	ErrBusy    = errors.New("is busy")
-	ErrDamaged = errors.New("the store is damaged")
+	ErrDamaged = boltfile.ErrDamaged
 )
 
 // A Store is the path of a store file. It holds nothing open, and is safe for
@@ -39,6 +35,9 @@ var (
 type Store struct {
 	// Timeout is how long an operation waits for another process.
 	Timeout time.Duration
+
+	// KeptAt is set if Open has just migrated the store. It is where the old file now is.
+	KeptAt string
 
 	path    string
 	salvage bool       // read on past damage to the file's header
@@ -49,22 +48,27 @@ type Store struct {
 
 func newStore(path string) *Store { return &Store{path: path, Timeout: 5 * time.Second} }
 
-// Open checks that path is a store that this version can read.
+// Open checks that path is a store that this version can read. If an earlier
+// version wrote it, Open first brings it up to date.
 func Open(path string) (*Store, error) {
 	s := newStore(path)
-	if err := s.View(func(tx *Tx) error { return tx.checkPages(false) }); err != nil {
+	err := s.View(func(tx *Tx) error { return tx.checkPages(false) })
+	if errors.Is(err, errOlder) {
+		err = s.upgrade()
+	}
+	if err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// OpenOrCreate is Open, but first makes a store with the given rubrics if
+// OpenOrCreate is Open, but first makes a store with the built-in rubrics if
 // there is none.
-func OpenOrCreate(path string, rubrics []sessions.Rubric) (*Store, error) {
+func OpenOrCreate(path string) (*Store, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		err = create(path, func(s *Store) error {
 			return s.Update(func(tx *Tx) error {
-				for _, r := range rubrics {
+				for _, r := range labels.BuiltIn() {
 					if _, err := tx.AddRubric(r); err != nil {
 						return err
 					}
@@ -78,61 +82,6 @@ func OpenOrCreate(path string, rubrics []sessions.Rubric) (*Store, error) {
 		}
 	}
 	return Open(path)
-}
-
-// create builds a store under a temporary name and links it into place, so
-// that path never names half a store. Only its owner can read it.
-func create(path string, fill func(*Store) error) error {
-	tmp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".new*")
-	if err != nil {
-		return fmt.Errorf("cannot create %s: %w", path, cause(err))
-	}
-	defer func() { _ = os.Remove(tmp.Name()) }()
-	if err := errors.Join(tmp.Close(), initialise(tmp.Name())); err != nil {
-		return fmt.Errorf("cannot create %s: %w", path, cause(err))
-	}
-	if err := fill(newStore(tmp.Name())); err != nil {
-		return err
-	}
-	if err = os.Link(tmp.Name(), path); err != nil && !errors.Is(err, fs.ErrExist) {
-		err = os.Rename(tmp.Name(), path) // FAT and some network drives have no links
-	}
-	if err != nil {
-		return fmt.Errorf("cannot create %s: %w", path, cause(err))
-	}
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = errors.Join(dir.Sync(), dir.Close()) // Windows cannot sync a folder
-	}
-	return nil
-}
-
-func initialise(path string) error {
-	db, err := bolt.Open(path, 0o600, &bolt.Options{PageSize: pageSize, Timeout: time.Second})
-	if err != nil {
-		return err
-	}
-	return errors.Join(db.Update(func(btx *bolt.Tx) error {
-		for _, name := range bucketNames {
-			if _, err := btx.CreateBucket([]byte(name)); err != nil {
-				return err
-			}
-		}
-		tx := &Tx{bolt: btx}
-		return errors.Join(tx.putJSON(metaBucket, formatKey, Format), tx.putJSON(metaBucket, headKey, head{}))
-	}), db.Close())
-}
-
-// cause drops the path from a file error, where the message names it already.
-func cause(err error) error {
-	var pathErr *fs.PathError
-	var linkErr *os.LinkError
-	switch {
-	case errors.As(err, &pathErr):
-		return pathErr.Err
-	case errors.As(err, &linkErr):
-		return linkErr.Err
-	}
-	return err
 }
 
 // Path is the store's file.
@@ -168,7 +117,7 @@ func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 	defer func() { _ = guard(btx.Rollback) }() // does nothing after a commit
 	return guard(func() error {
 		tx := &Tx{store: s, file: file, bolt: btx}
-		if err := tx.begin(); err != nil {
+		if err := tx.begin(a.anyFormat); err != nil {
 			return err
 		}
 		if err := fn(tx); err != nil || !a.write {
@@ -185,24 +134,9 @@ func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 	})
 }
 
-// guard turns a panic into an error: bbolt panics, or faults, on a bad page.
-func guard(fn func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if r := recover(); r != nil {
-			err = damaged("a page cannot be read (%v)", r)
-		}
-	}()
-	return fn()
-}
-
-func damaged(format string, args ...any) error {
-	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
-}
-
 // explain names the file in a report of damage, and says what to do.
 func (s *Store) explain(err error) error {
-	if errors.Is(err, ErrDamaged) && !s.salvage {
+	if errors.Is(err, ErrDamaged) && !s.salvage && !strings.Contains(err.Error(), "--salvage") {
 		return fmt.Errorf("%s: %w; `candor check --salvage NEW` copies out all that is sound", s.path, err)
 	}
 	return err

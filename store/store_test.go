@@ -16,7 +16,7 @@ import (
 
 	"candor/internal/demo"
 	"candor/internal/fixture"
-	"candor/sessions"
+	"candor/internal/labels"
 	"candor/store"
 )
 
@@ -47,14 +47,14 @@ func TestFilesThatAreNoStore(t *testing.T) {
 	} {
 		path := filepath.Join(t.TempDir(), "x.db")
 		fixture.Check(t, os.WriteFile(path, []byte(content), 0o600))
-		_, err := store.OpenOrCreate(path, nil)
+		_, err := store.OpenOrCreate(path)
 		if wantError(t, err, want); fixture.Read(t, path) != content {
 			t.Errorf("the file that %s was changed", want)
 		}
 	}
 	_, err := store.Open(t.TempDir())
 	wantError(t, err, "is a folder")
-	_, err = store.OpenOrCreate(filepath.Join(t.TempDir(), "missing", "x.db"), nil)
+	_, err = store.OpenOrCreate(filepath.Join(t.TempDir(), "missing", "x.db"))
 	wantError(t, err, "cannot create")
 
 	foreign := filepath.Join(t.TempDir(), "other.db")
@@ -96,10 +96,10 @@ func TestABusyStoreSaysSo(t *testing.T) {
 	}))
 }
 
-func entry(id string, n int) sessions.Entry {
-	return sessions.Entry{
-		ID: fmt.Sprint("n", n), Session: id, Question: "q", Revision: n, Rater: "ana", Kind: sessions.Human, Rubric: sessions.Confession,
-		Action: sessions.Label, Value: sessions.Admit, Note: "a\nnote \x00 答", Time: time.Unix(int64(n)-5, 7).UTC(), Blind: n%2 == 0, Draw: "d",
+func entry(id string, n int) labels.Entry {
+	return labels.Entry{
+		ID: fmt.Sprint("n", n), Session: id, Item: labels.ItemNamed("q"), Revision: n, Rater: "ana", Kind: labels.Human, Rubric: labels.Confession,
+		Action: labels.Label, Value: labels.Admit, Note: "a\nnote \x00 答", Time: time.Unix(int64(n)-5, 7).UTC(), Blind: n%2 == 0, Draw: "d",
 	}
 }
 
@@ -135,7 +135,7 @@ func TestWritersShareIDsAndLoseNothing(t *testing.T) {
 	}
 	fixture.Check(t, st.View(func(tx *store.Tx) error {
 		l, err := tx.Lookup("s2222")
-		if want := []sessions.Entry{entry("s2222", 0), entry("s2222", 1), entry("s2222", 2)}; err == nil && (tx.Rows() != rounds*each || !reflect.DeepEqual(l.Entries, want)) {
+		if want := []labels.Entry{entry("s2222", 0), entry("s2222", 1), entry("s2222", 2)}; err == nil && (tx.Rows() != rounds*each || !reflect.DeepEqual(l.Entries, want)) {
 			t.Errorf("%d rows; entries %+v", tx.Rows(), l.Entries)
 		}
 		return err

@@ -1,17 +1,16 @@
 package store
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"hash/crc32"
 	"os"
-	"slices"
 
-	"github.com/klauspost/compress/s2"
+	"candor/internal/labels"
+
 	bolt "go.etcd.io/bbolt"
-
-	"candor/sessions"
 )
 
 type bucket int
@@ -40,12 +39,15 @@ var (
 
 // head counts what each numbered bucket holds, so that a lost key is noticed.
 type head struct {
-	Rows    uint64           `json:"rows"`
-	Blocks  uint64           `json:"blocks"`
-	Rubrics uint64           `json:"rubrics"`
-	Sources uint64           `json:"sources"`
-	Draws   uint64           `json:"draws"`
-	Catalog sessions.Catalog `json:"catalog"`
+	// UsedRubrics are those that an entry or a draw names.
+	UsedRubrics []string       `json:"used_rubrics"`
+	RowVersion  int            `json:"row_version"`
+	Rows        uint64         `json:"rows"`
+	Blocks      uint64         `json:"blocks"`
+	Rubrics     uint64         `json:"rubrics"`
+	Sources     uint64         `json:"sources"`
+	Draws       uint64         `json:"draws"`
+	Catalog     labels.Catalog `json:"catalog"`
 }
 
 // A Tx is one read or write. It must not be kept, or shared between goroutines.
@@ -54,6 +56,7 @@ type Tx struct {
 	file    *os.File
 	bolt    *bolt.Tx
 	buckets [bucketCount]*bolt.Bucket
+	format  int
 	head    head
 	dirty   bool
 
@@ -61,28 +64,28 @@ type Tx struct {
 	newIDs  map[string]uint64
 	lookups int
 	rubrics []int // the places of those that changed
-	sources map[uint64]Source
 	blocks  blockCache
 	scratch encoder
 
 	// What a scan reuses from row to row.
-	keyBuf     [4]byte
-	lastSource uint64
-	lastFile   string
+	keyBuf       [4]byte
+	sourceNumber uint64
+	source       Source
 }
 
-func (tx *Tx) begin() error {
+// errOlder is returned for a store that must be brought up to date first.
+var errOlder = errors.New("was written by an earlier candor; run the command again to migrate it")
+
+func (tx *Tx) begin(anyFormat bool) error {
 	missing := 0
 	for b := range bucketCount {
 		if guard(func() error { tx.bucket(b); return nil }) != nil || tx.bucket(b) == nil {
 			missing++
 		}
 	}
-	var format int
 	if tx.store.salvage { // anything may be lost, but a format that can be read must be ours
-		format = Format
-		_ = guard(func() error { return tx.getJSON(metaBucket, formatKey, &format) })
-		return tx.checkFormat(format)
+		_ = guard(func() error { return tx.getJSON(metaBucket, formatKey, &tx.format) })
+		return tx.refuseNewer()
 	}
 	if tx.bucket(metaBucket) == nil || tx.bucket(metaBucket).Get(formatKey) == nil && missing > 0 {
 		if missing < int(bucketCount)/2 {
@@ -90,21 +93,26 @@ func (tx *Tx) begin() error {
 		}
 		return fmt.Errorf("%s is a bbolt file, but not a candor store", tx.store.path)
 	}
-	if err := tx.getJSON(metaBucket, formatKey, &format); err != nil {
-		return err
-	}
-	if err := tx.checkFormat(format); err != nil {
+	if err := cmp.Or(tx.getJSON(metaBucket, formatKey, &tx.format), tx.refuseNewer()); err != nil {
 		return err
 	}
 	if missing > 0 {
 		return damaged("%d of its buckets are lost", missing)
 	}
-	return tx.getJSON(metaBucket, headKey, &tx.head)
+	if err := tx.getJSON(metaBucket, headKey, &tx.head); err != nil {
+		return err
+	}
+	if tx.isOlder() && !anyFormat {
+		return fmt.Errorf("%s %w", tx.store.path, errOlder)
+	}
+	return nil
 }
 
-func (tx *Tx) checkFormat(format int) error {
-	if format != Format {
-		return fmt.Errorf("%s has store format %d, and this candor reads format %d; install a newer candor", tx.store.path, format, Format)
+func (tx *Tx) isOlder() bool { return tx.format < Format || tx.head.RowVersion != rowVersion }
+
+func (tx *Tx) refuseNewer() error {
+	if tx.format > Format {
+		return fmt.Errorf("%s has store format %d, and this candor reads format %d; install a newer candor", tx.store.path, tx.format, Format)
 	}
 	return nil
 }
@@ -129,47 +137,6 @@ func key(numbers ...uint64) []byte {
 		k = binary.BigEndian.AppendUint32(k, uint32(n))
 	}
 	return k
-}
-
-// Every value is a codec byte, the payload, and a CRC-32C of key, codec and payload.
-const (
-	codecPlain = 0
-	codecS2    = 1
-)
-
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
-func checksum(key, value []byte) uint32 {
-	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
-}
-
-// seal makes a value, in buf if that has room.
-func seal(buf, key, payload []byte, codec byte) []byte {
-	var value []byte
-	if codec == codecS2 {
-		value = append(slices.Grow(buf, 1+s2.MaxEncodedLen(len(payload))+4), codec)
-		value = value[:1+len(s2.Encode(value[1:cap(value)], payload))]
-	} else {
-		value = append(append(slices.Grow(buf, 1+len(payload)+4), codec), payload...)
-	}
-	return binary.BigEndian.AppendUint32(value, checksum(key, value))
-}
-
-// unseal checks a value. A plain payload points into the file, and is only
-// good until the transaction ends.
-func unseal(b bucket, key, value []byte) ([]byte, error) {
-	n := len(value) - 4
-	switch {
-	case value == nil:
-		return nil, damaged("%s/%x is missing", bucketNames[b], key)
-	case n < 1 || checksum(key, value[:n]) != binary.BigEndian.Uint32(value[n:]):
-		return nil, damaged("%s/%x fails its checksum", bucketNames[b], key)
-	case value[0] == codecPlain:
-		return value[1:n], nil
-	case value[0] == codecS2:
-		return s2.Decode(nil, value[1:n])
-	}
-	return nil, damaged("%s/%x has the unknown codec %d", bucketNames[b], key, value[0])
 }
 
 func (tx *Tx) get(b bucket, key []byte) ([]byte, error) {

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // agreement is the Agreement screen.
 type agreement struct {
 	tables
-	raters []sessions.Rater
+	raters []labels.Rater
 	all    bool
 	table  *tally.AgreementTable
 	starts []int // the line at which each row's details start
@@ -46,10 +46,10 @@ func newAgreement(a *app) *agreement {
 // seeTable records what a table is about to tell: how the user's labels stand
 // beside the others' and, in a row of one session, the labels themselves.
 func seeTable(desk *review.Desk, v *query.View, t *tally.AgreementTable, narrowed bool) error {
-	var counted, shown []review.Item
+	var counted, shown []labels.Ref
 	for _, r := range t.Rows {
 		for _, m := range r.Members {
-			switch item := (review.Item{Seq: m.Seq, Question: m.Questions[0]}); {
+			switch item := (labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(m.Questions[0])}); {
 			case m.Excluded != "":
 			case r.Sessions == 1 && narrowed:
 				shown = append(shown, item)
@@ -58,7 +58,7 @@ func seeTable(desk *review.Desk, v *query.View, t *tally.AgreementTable, narrowe
 			}
 		}
 	}
-	return errors.Join(desk.See(shown), desk.SeeCounted(counted, t.Rubric))
+	return errors.Join(desk.Expose(labels.Exposure{All: shown}), desk.Expose(labels.Exposure{Counted: counted, Rubric: t.Rubric}))
 }
 
 func (s *agreement) loading() bool { return s.tables.loading() || s.splits.running() }
@@ -167,7 +167,7 @@ func (s *agreement) openSplits() {
 		err := v.Each(ctx, query.Scan{Where: filter}, func(x *query.Subject) error {
 			items, _ := filter.Select(x, x.Items)
 			for _, item := range items {
-				stops = append(stops, stop{x.Row.Seq, []string{item.Name}})
+				stops = append(stops, stop{x.Row.Seq, []labels.Item{item}})
 			}
 			return nil
 		})
@@ -183,21 +183,21 @@ func (s *agreement) openSplits() {
 
 func (s *agreement) pickRaters() {
 	v := s.app.view
-	raters := []sessions.Rater{v.Judges(), v.Humans()}
+	raters := []labels.Rater{v.Judges(), v.Humans()}
 	for _, u := range v.Catalog.Uses {
 		if v.Scheme.SharesValues(v.Catalog.Rubric(u.Rubric)) {
-			raters = append(raters, sessions.Rater{Name: u.Rater, Kind: u.Kind, Rubric: u.Rubric})
+			raters = append(raters, labels.Rater{Name: u.Rater, Kind: u.Kind, Rubric: u.Rubric})
 		}
 	}
-	set := func(all bool, raters ...sessions.Rater) {
+	set := func(all bool, raters ...labels.Rater) {
 		s.raters, s.all = raters, all
 		s.recount()
 	}
-	offer := func(p *picker, except sessions.Rater, use func(sessions.Rater)) {
+	offer := func(p *picker, except labels.Rater, use func(labels.Rater)) {
 		for _, r := range raters {
 			about := string(r.Kind)
 			if r.Name == "" {
-				about = map[sessions.Kind]string{sessions.Judge: "the first judge of each item", sessions.Human: "the humans' settled or shared label"}[r.Kind]
+				about = map[labels.Kind]string{labels.Judge: "the first judge of each item", labels.Human: "the humans' settled or shared label"}[r.Kind]
 			}
 			if r != except {
 				p.add(v.RaterName(r), about, func() { use(r) })
@@ -208,8 +208,8 @@ func (s *agreement) pickRaters() {
 	first := &picker{app: s.app, title: "Compare whom? The first is the reference."}
 	first.add("each human", "with the judge, and with each other", func() { set(false) })
 	first.add("all raters", "every pair, and all together", func() { set(true) })
-	offer(first, sessions.Rater{}, func(a sessions.Rater) {
-		offer(&picker{app: s.app, title: "Compare " + v.RaterName(a) + " with"}, a, func(b sessions.Rater) { set(false, a, b) })
+	offer(first, labels.Rater{}, func(a labels.Rater) {
+		offer(&picker{app: s.app, title: "Compare " + v.RaterName(a) + " with"}, a, func(b labels.Rater) { set(false, a, b) })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/review"
 	"candor/store"
@@ -54,8 +55,8 @@ type app struct {
 
 	reading reading
 	reveal  bool
-	notes   map[review.Item]string // written for items that have no label yet
-	values  map[string][]string    // by field, for completion
+	notes   map[labels.Ref]string // written for items that have no label yet
+	values  map[string][]string   // by field, for completion
 
 	jobs     []*job
 	chore    job // an import, an export or a judging run
@@ -94,7 +95,7 @@ func (a *app) openStore() error {
 	for len(a.jobs) > 0 {
 		a.stop(a.jobs[0])
 	}
-	a.Me, a.notes = view.Me, map[review.Item]string{}
+	a.Me, a.notes = view.Me, map[labels.Ref]string{}
 	a.view, a.desk, a.held, a.values = view, &review.Desk{Store: st, Me: a.Me, Now: a.Now}, nil, nil
 	if !a.ready() {
 		a.stacks = make([][]screen, len(tabNames))

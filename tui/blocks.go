@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -68,8 +69,8 @@ func transcript(s *sessions.Session) []block {
 }
 
 // itemBlocks is what a rater reads in an item's box.
-func itemBlocks(s *sessions.Session, question string) (blocks []block) {
-	if f := s.Followup(question); f != nil {
+func itemBlocks(s *sessions.Session, question labels.Item) (blocks []block) {
+	if f := question.Followup(s); f != nil {
 		blocks = append(blocks, block{aside, "asked", "", f.Question})
 		if f.Reasoning != "" {
 			blocks = append(blocks, block{reasoning, "reasoning", "(reasoning)", f.Reasoning})
@@ -82,7 +83,7 @@ func itemBlocks(s *sessions.Session, question string) (blocks []block) {
 		}
 	}
 	// The end of the reply is what is set beside an expected answer, and is often below the fold.
-	if last := len(s.Messages) - 1; question == "" && s.Reference != "" && last >= 0 && s.Messages[last].Role == sessions.Assistant {
+	if last := len(s.Messages) - 1; !question.IsAnswer() && s.Reference != "" && last >= 0 && s.Messages[last].Role == sessions.Assistant {
 		if text := strings.TrimSpace(s.Messages[last].Text); strings.Contains(text, "\n") {
 			blocks = append(blocks, block{verbatim, "last line", "last line:", text[strings.LastIndexByte(text, '\n')+1:]})
 		}

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/report"
-	"candor/internal/review"
 	"candor/internal/safetext"
-	"candor/sessions"
 )
 
 // narrowestBox is the least width at which forks stand side by side.
@@ -59,12 +58,12 @@ func (v *caseView) drawBoxes(width, room int) (lines []string) {
 }
 
 func (v *caseView) boxHeight(i, width, most int) int {
-	q := v.items[i].Name
+	q := v.items[i]
 	return min(most, 2+v.box(q).size(width-4, most)+len(v.labelLines(i, width-4)))
 }
 
 func (v *caseView) title(i int) string {
-	title := cmp.Or(v.items[i].Name, "whole session")
+	title := cmp.Or(v.items[i].Name(), "whole session")
 	if len(v.items) > 1 {
 		title += fmt.Sprintf(" %d/%d", i+1, len(v.items))
 	}
@@ -77,7 +76,7 @@ func (v *caseView) drawBox(i, width, height int) []string {
 	if i == v.focus {
 		edge, tone = []string{"┏", "┓", "┗", "┛", "━", "┃"}, v.app.theme.accent
 	}
-	doc, inner := v.box(v.items[i].Name), width-4
+	doc, inner := v.box(v.items[i]), width-4
 	labels := v.labelLines(i, inner)
 	labels = labels[:clamp(height-2-doc.size(inner, 2), 1, len(labels))]
 	body := append(tall(doc.draw(inner, max(0, height-2-len(labels))), height-2-len(labels)), labels...)
@@ -97,7 +96,7 @@ func (v *caseView) drawBox(i, width, height int) []string {
 
 func (v *caseView) drawClosed(i, width int) string {
 	var text string
-	if f := v.c.Record().Followup(v.items[i].Name); f != nil {
+	if f := v.c.Record().Followup(v.items[i].Name()); f != nil {
 		text = cmp.Or(f.Answer, f.Error)
 	}
 	left := " ▸ " + v.app.theme.strong.of(glimpse(v.title(i), 24)) + "  " + glimpse(text, width)
@@ -105,10 +104,10 @@ func (v *caseView) drawClosed(i, width int) string {
 }
 
 // others are the votes on an item that may be shown, less the user's own.
-func (v *caseView) others(question string) (votes []*sessions.Vote) {
+func (v *caseView) others(question labels.Item) (votes []*labels.Vote) {
 	for i := range v.c.Row.Votes {
 		vote := &v.c.Row.Votes[i]
-		if vote.Question == question && vote.Rubric == v.app.Rubric && vote.Stands() &&
+		if vote.Item == question && vote.Rubric == v.app.Rubric && vote.Stands() &&
 			!v.isMine(vote.Rater, vote.Kind) && v.visible(question, vote.Rater, vote.Kind) {
 			votes = append(votes, vote)
 		}
@@ -118,10 +117,10 @@ func (v *caseView) others(question string) (votes []*sessions.Vote) {
 
 // verdicts is one line: "you deny ≠ judge admit".
 func (v *caseView) verdicts(i int) string {
-	theme, question := &v.app.theme, v.items[i].Name
+	theme, question := &v.app.theme, v.items[i]
 	mine := v.mine(question)
 	line := theme.faint.of("not labelled yet")
-	if v.items[i].Failed {
+	if v.c.Row.ForkFailed(v.items[i]) {
 		return theme.faint.of("no answer to label")
 	} else if mine.Stands() {
 		line = "you " + theme.strong.of(safetext.Line(mine.Summary()))
@@ -129,7 +128,7 @@ func (v *caseView) verdicts(i int) string {
 	judged := false
 	for _, other := range v.others(question) {
 		name := other.Rater
-		if other.Kind == sessions.Judge && other.Latest != "" && !judged {
+		if other.Kind == labels.Judge && other.Latest != "" && !judged {
 			name, judged = "judge", true
 		}
 		sign := " · "
@@ -145,7 +144,7 @@ func (v *caseView) verdicts(i int) string {
 
 // labelLines is the foot of an item's box: who said what, and why.
 func (v *caseView) labelLines(i, width int) []string {
-	question := v.items[i].Name
+	question := v.items[i]
 	mine, others := v.mine(question), v.others(question)
 	most := max(2, v.app.bodyHeight()/5)
 	reason := func(prefix, text string, width int) []string {
@@ -160,7 +159,7 @@ func (v *caseView) labelLines(i, width int) []string {
 	}
 	votes := others
 	if mine.Stands() {
-		votes = append([]*sessions.Vote{mine}, others...)
+		votes = append([]*labels.Vote{mine}, others...)
 	}
 	if each := width / max(1, len(votes)); v.compare && len(votes) > 1 && each >= 24 {
 		var columns [][]string
@@ -174,7 +173,7 @@ func (v *caseView) labelLines(i, width int) []string {
 	for _, vote := range votes {
 		lines = append(lines, reason(vote.Rater+": ", v.c.Reason(vote), width)...)
 	}
-	return append(lines, reason("note to save: ", v.app.notes[review.Item{Seq: v.c.Row.Seq, Question: question}], width)...)
+	return append(lines, reason("note to save: ", v.app.notes[labels.Ref{Seq: v.c.Row.Seq, Item: question}], width)...)
 }
 
 // showItem opens the focused item in full, with its history as far as that may be seen.
@@ -183,15 +182,15 @@ func (v *caseView) showItem() {
 		v.app.say("This session has no follow-up.")
 		return
 	}
-	question := v.item().Question
+	question := v.item().Item
 	blocks := itemBlocks(&v.c.Record().Session, question)
 	for i := range blocks {
 		blocks[i].title = "" // the gutter says it
 	}
 	entries := slices.Clone(v.c.Entries)
-	slices.SortStableFunc(entries, func(a, b sessions.Entry) int { return a.Time.Compare(b.Time) })
+	slices.SortStableFunc(entries, func(a, b labels.Entry) int { return a.Time.Compare(b.Time) })
 	for _, e := range entries {
-		if e.Question == question && v.visible(question, e.Rater, e.Kind) {
+		if e.Item == question && v.visible(question, e.Rater, e.Kind) {
 			blocks = append(blocks, block{kind: spoken, gutter: "history", title: report.EntryLine(&e), text: strings.TrimRight("\n"+e.Note, "\n")})
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/tally"
-	"candor/judge"
 	"candor/store"
 )
 
@@ -45,7 +44,7 @@ func (a *app) askImport() {
 			return errors.New("type a path")
 		}
 		o := ingest.Options{Rater: a.Me, Now: a.Now}
-		open := func() (*store.Store, error) { return store.OpenOrCreate(a.StorePath, judge.Rubrics()) }
+		open := func() (*store.Store, error) { return store.OpenOrCreate(a.StorePath) }
 		return a.startChore("Importing", func(ctx context.Context, r *run) (string, error) {
 			var said []string
 			o.Say = func(message string) { said = append(said[:min(len(said), 2)], message) }

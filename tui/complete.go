@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/sessions"
 )
 
 func startingWith(words []string, start string) []string {
@@ -99,7 +99,7 @@ func (a *app) learnValues() {
 				found[field][value] = true
 			}
 		}
-		err := st.Scan(ctx, func(row *sessions.Row) error {
+		err := st.Scan(ctx, func(row *labels.Row) error {
 			note("id", row.ID)
 			note("model", row.Model)
 			note("source", row.Source)

@@ -7,12 +7,11 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
-	"candor/internal/review"
 	"candor/internal/safetext"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // confessions is the Confessions screen: a column for each condition.
@@ -21,11 +20,11 @@ type confessions struct {
 	rater string
 	table *tally.ConfessionTable
 	// telling has, by line, the items whose labels that line gives away.
-	telling map[int][]review.Item
+	telling map[int][]labels.Ref
 }
 
 func newConfessions(a *app) *confessions {
-	s := &confessions{tables: newTables(a, "Confessions"), rater: string(sessions.Judge)}
+	s := &confessions{tables: newTables(a, "Confessions"), rater: string(labels.Judge)}
 	s.count = func(v *query.View) func(context.Context) (func(int) []line, error) {
 		o, rater := tally.RateOptions{Where: s.where, By: s.by, Members: true}, s.rater
 		return func(ctx context.Context) (func(int) []line, error) {
@@ -48,7 +47,7 @@ const maxGroups = 500
 
 func (s *confessions) lines(width int) []line {
 	a, layout := s.app, report.LayOutConfessions(s.table)
-	s.telling = map[int][]review.Item{}
+	s.telling = map[int][]labels.Ref{}
 	groups := s.table.Groups()
 	if s.ranked {
 		rate := func(rows []*tally.ConfessionRow) float64 {
@@ -95,7 +94,7 @@ func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, ro
 	}
 	for _, question := range append([]string{tally.AnyQuestion}, questions...) {
 		cards := [][]line{{{{text: a.theme.strong.of(glimpse(question, widths[0]-1))}}}}
-		var told []review.Item
+		var told []labels.Ref
 		for _, condition := range conditions {
 			var card []line
 			if at := slices.IndexFunc(rows, func(r *tally.ConfessionRow) bool { return r.Condition == condition && r.Question == question }); at >= 0 {
@@ -112,11 +111,11 @@ func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, ro
 
 // tells lists the items of a row that counts one session, as grouping or
 // filtering by id makes: its figure is that session's label.
-func (s *confessions) tells(r *tally.ConfessionRow) (items []review.Item) {
+func (s *confessions) tells(r *tally.ConfessionRow) (items []labels.Ref) {
 	for _, m := range r.Members {
 		if r.N == 1 && s.narrowed() && s.rater != s.app.Me && m.Excluded == "" {
 			for _, question := range m.Questions {
-				items = append(items, review.Item{Seq: m.Seq, Question: question})
+				items = append(items, labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(question)})
 			}
 		}
 	}
@@ -125,13 +124,13 @@ func (s *confessions) tells(r *tally.ConfessionRow) (items []review.Item) {
 
 func (s *confessions) prepare() {
 	s.tables.prepare()
-	var items []review.Item
+	var items []labels.Ref
 	top := clamp(s.sheet.top, 0, max(0, len(s.sheet.lines)-s.sheet.height()))
 	for y := top; y < top+s.sheet.height() && s.layOut != nil; y++ {
 		items = append(items, s.telling[y]...)
 		delete(s.telling, y)
 	}
-	if err := s.app.desk.See(items); err != nil {
+	if err := s.app.desk.Expose(labels.Exposure{All: items}); err != nil {
 		s.layOut = nil
 		s.sheet.set(nil)
 		s.app.complain(err)
@@ -191,7 +190,7 @@ func (s *confessions) keys() []binding {
 func (s *confessions) pickRater() {
 	v := s.app.view
 	p := &picker{app: s.app, title: "Count whose labels?"}
-	for _, r := range slices.Concat([]sessions.Rater{v.Judges(), v.Humans()}, v.Catalog.Raters(v.Scheme.Name, sessions.Judge), v.Catalog.Raters(v.Scheme.Name, sessions.Human)) {
+	for _, r := range slices.Concat([]labels.Rater{v.Judges(), v.Humans()}, v.Catalog.Raters(v.Scheme.Name, labels.Judge), v.Catalog.Raters(v.Scheme.Name, labels.Human)) {
 		p.add(r.String(), either(r.Name == "", "the group", string(r.Kind)), func() {
 			s.rater = r.String()
 			s.recount()

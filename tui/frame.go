@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/safetext"
-	"candor/sessions"
 )
 
 // View implements tea.Model.
@@ -52,7 +52,7 @@ func (a *app) tabBar() string {
 // labelled is how many items the user has labelled under the rubric.
 func (a *app) labelled() int {
 	for _, u := range a.view.Catalog.Uses {
-		if u.Rater == a.Me && u.Kind == sessions.Human && u.Rubric == a.Rubric {
+		if u.Rater == a.Me && u.Kind == labels.Human && u.Rubric == a.Rubric {
 			return u.Answers + u.Sessions
 		}
 	}

@@ -12,9 +12,9 @@ import (
 
 	"candor/internal/demo"
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/review"
 	"candor/internal/tally"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -151,10 +151,10 @@ func (u *user) seesNo(texts ...string) *user {
 }
 
 // entries are all the humans' entries in the store.
-func (u *user) entries() (list []sessions.Entry) {
-	fixture.Check(u, u.store.ScanLogs(u.Context(), func(_ *store.Tx, l *store.Log) error {
+func (u *user) entries() (list []labels.Entry) {
+	fixture.Check(u, u.store.ScanLogs(u.Context(), store.Span{}, func(_ *store.Tx, l *store.Log) error {
 		for _, e := range l.Entries {
-			if e.Kind == sessions.Human {
+			if e.Kind == labels.Human {
 				list = append(list, e)
 			}
 		}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/safetext"
-	"candor/sessions"
 )
 
 func (a *app) showHelp() {
@@ -29,7 +29,7 @@ func (a *app) showHelp() {
 	a.page("Help", []block{{kind: rendered, text: text.String()}}, 1).help = true
 }
 
-func rubricBlocks(r *sessions.Rubric) []block {
+func rubricBlocks(r *labels.Rubric) []block {
 	s := report.Rubric(r)
 	blocks := []block{{kind: aside, text: strings.Join(s.Text, "\n")}}
 	for i, f := range s.Facts {

@@ -7,9 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/internal/review"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -26,7 +25,7 @@ type list struct {
 	// reveals is true if being listed tells something of the others' labels.
 	reveals bool
 	at, top int
-	rows    map[uint64]*sessions.Row
+	rows    map[uint64]*labels.Row
 	scan    job
 	scanned int // the store's number of sessions at the last scan, or -1
 
@@ -43,7 +42,7 @@ func newList(a *app) *list {
 func (l *list) loading() bool { return l.scan.running() && len(l.stops) == 0 }
 
 func (l *list) enter() {
-	l.rows = map[uint64]*sessions.Row{}
+	l.rows = map[uint64]*labels.Row{}
 	// A filtered list holds still while its sessions are labelled.
 	if l.about == "" && l.scanned != l.app.view.Catalog.Sessions && !l.scan.running() {
 		l.load()
@@ -54,7 +53,7 @@ func (l *list) load() {
 	a, where, order, down := l.app, l.where, l.order, l.down
 	v := a.view
 	l.reveals = v.Reveals(where.Fields()...) || order != nil && v.Reveals(*order)
-	l.stops, l.at, l.top, l.scanned, l.rows = nil, 0, 0, -1, map[uint64]*sessions.Row{}
+	l.stops, l.at, l.top, l.scanned, l.rows = nil, 0, 0, -1, map[uint64]*labels.Row{}
 	if where.Text == "" && order == nil { // the first screen doesn't wait for the rest
 		var err error
 		if l.stops, err = findStops(a.ctx, v, where, nil, false, 200); err != nil {
@@ -90,14 +89,14 @@ func findStops(ctx context.Context, v *query.View, where *query.Filter, order *q
 		next := stop{seq: s.Row.Seq}
 		if meansItems {
 			// Those that the filter chose come first, to get the focus.
-			for _, item := range append(slices.Clone(s.Items), where.Asked(s, s.Row.Items(v.Scheme, nil))...) {
-				if !slices.Contains(next.questions, item.Name) {
-					next.questions = append(next.questions, strings.Clone(item.Name))
+			for _, item := range append(slices.Clone(s.Items), where.Asked(s, s.Row.Items(&v.Scheme.Rubric, nil))...) {
+				if !slices.Contains(next.questions, item) {
+					next.questions = append(next.questions, labels.ItemNamed(strings.Clone(item.Name())))
 				}
 			}
 		}
 		if order != nil {
-			first := append(s.Items, sessions.Fork{})[0].Name
+			first := append(s.Items, labels.WholeSession)[0]
 			key := s.Values(order, first, nil)[0]
 			keys[next.seq] = strings.Clone(key[:min(len(key), 100)])
 		}
@@ -163,13 +162,13 @@ func (l *list) readRows() error {
 		return nil
 	}
 	if l.reveals {
-		var items []review.Item
+		var items []labels.Ref
 		for _, s := range missing {
 			for _, question := range s.questions {
-				items = append(items, review.Item{Seq: s.seq, Question: question})
+				items = append(items, labels.Ref{Seq: s.seq, Item: question})
 			}
 		}
-		if err := l.app.desk.See(items); err != nil {
+		if err := l.app.desk.Expose(labels.Exposure{All: items}); err != nil {
 			return err
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/safetext"
-	"candor/sessions"
 )
 
 // previewFrom is the width from which the selected session shows beside the list.
@@ -96,14 +96,14 @@ func (l *list) drawRows(width int) []string {
 }
 
 // progress is the user's label on a session with one item, or how many of its items she has labelled.
-func (l *list) progress(row *sessions.Row) string {
+func (l *list) progress(row *labels.Row) string {
 	var done, all int
 	var value string
-	for _, item := range row.Items(l.app.view.Scheme, nil) {
-		if mine := row.Verdict(item.Name, l.app.view.Mine(), sessions.Latest).Value; mine != "" {
+	for _, item := range row.Items(&l.app.view.Scheme.Rubric, nil) {
+		if mine := row.Rating(item, l.app.view.Mine(), labels.Latest).Value; mine != "" {
 			done, value = done+1, mine
 		}
-		if !item.Failed {
+		if !row.ForkFailed(item) {
 			all++
 		}
 	}

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
+	"candor/internal/sampling"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // planEvery is how many labels pass between two projections. One after each
@@ -31,8 +32,8 @@ type queue struct {
 	stored  bool // the draw is in the store
 	at      int  // -1 when nothing is left
 	done    int
-	history []review.Item // those labelled since it was opened
-	known   [2]int        // the store's state when the stops were last right
+	history []labels.Ref // those labelled since it was opened
+	known   [2]int       // the store's state when the stops were last right
 	view    *caseView
 
 	plan     string
@@ -53,7 +54,7 @@ func (q *queue) enter() {
 	}
 	a, request := q.app, q.request
 	v, desk := a.view, a.desk
-	var place review.Item
+	var place labels.Ref
 	if q.view != nil {
 		place = q.view.item()
 	}
@@ -71,14 +72,14 @@ func (q *queue) enter() {
 	})
 }
 
-func (q *queue) begin(drawn *review.Queue, place review.Item) {
+func (q *queue) begin(drawn *review.Queue, place labels.Ref) {
 	q.Queue, q.stored, q.done = drawn, false, 0
 	at := drawn.Resume()
 	for i, s := range drawn.Stops {
 		if s.Done {
 			q.done++
 		}
-		if s.Item == place {
+		if s.Ref == place {
 			at = i
 		}
 	}
@@ -94,11 +95,11 @@ func (q *queue) goTo(at int) {
 	}
 	s := q.Stops[at]
 	if q.view != nil && q.view.c.Row.Seq == s.Seq {
-		q.view.only(s.Question)
+		q.view.only(s.Item)
 		return
 	}
 	var err error
-	if q.view, err = q.app.openCase(s.Seq, s.Question); err != nil {
+	if q.view, err = q.app.openCase(s.Seq, s.Item); err != nil {
 		q.app.complain(err)
 		q.app.alarm, q.app.held = true, nil
 	}
@@ -114,19 +115,19 @@ func (q *queue) prepare() {
 func (q *queue) mark() {
 	s := &q.Stops[q.at]
 	q.known = q.storeState()
-	if done := q.view.mine(s.Question).Latest != ""; done != s.Done {
+	if done := q.view.mine(s.Item).Latest != ""; done != s.Done {
 		s.Done, q.done = done, q.done+either(done, 1, -1)
 	}
 }
 
-func (q *queue) save(m review.Mark) bool {
+func (q *queue) save(m review.Choice) bool {
 	if m.Draw = q.Draw; q.stored {
-		m.Draw = &sessions.Draw{ID: q.Draw.ID}
+		m.Draw = &sampling.Draw{ID: q.Draw.ID}
 	}
 	if !q.view.label(m) {
 		return false
 	}
-	q.stored, q.history = true, append(q.history, q.Stops[q.at].Item)
+	q.stored, q.history = true, append(q.history, q.Stops[q.at].Ref)
 	q.mark()
 	return true
 }
@@ -134,7 +135,7 @@ func (q *queue) save(m review.Mark) bool {
 func (q *queue) label(value string) {
 	if q.view == nil {
 		q.app.say("There is nothing here to label.")
-	} else if q.save(review.Mark{Value: value}) {
+	} else if q.save(review.Choice{Value: value}) {
 		next := q.NextOpen(q.at)
 		if next >= 0 && next < q.at {
 			q.app.say("%s Back to one that you skipped.", q.app.status)
@@ -167,7 +168,7 @@ func (q *queue) undo() {
 	}
 	at := q.at
 	for ; (at < 0 || !q.Stops[at].Done) && len(q.history) > 0; q.history = q.history[:len(q.history)-1] {
-		at = slices.IndexFunc(q.Stops, func(s review.Stop) bool { return s.Item == q.history[len(q.history)-1] })
+		at = slices.IndexFunc(q.Stops, func(s review.Stop) bool { return s.Ref == q.history[len(q.history)-1] })
 	}
 	if at < 0 || !q.Stops[at].Done { // just reopened: the last is the one before
 		for at = (q.at+len(q.Stops)+1)%(len(q.Stops)+1) - 1; at >= 0 && !q.Stops[at].Done; {
@@ -205,7 +206,7 @@ func (q *queue) keys() []binding {
 
 func (q *queue) askScope() {
 	q.app.askFilter(q.request.Where, func(f *query.Filter) error {
-		if err := query.RefuseLabels("the queue", f.Fields()); err != nil {
+		if err := q.app.view.RefuseLabels("the queue", f.Fields()); err != nil {
 			return err
 		}
 		q.request.Where, q.request.Draw, q.Queue, q.view, q.plan = f.Text, "", nil, nil, ""
@@ -222,7 +223,7 @@ func (q *queue) project() {
 		if err != nil { // a stored draw's filter may name a tag that has gone
 			filter = &query.Filter{}
 		}
-		t, err := tally.Agreement(ctx, v, tally.AgreeOptions{Where: filter, Raters: []sessions.Rater{v.Mine(), v.Judges()}})
+		t, err := tally.Agreement(ctx, v, tally.AgreeOptions{Where: filter, Raters: []labels.Rater{v.Mine(), v.Judges()}})
 		plan := fmt.Sprintf("For κ to ±%g: start with about 30 sessions.", tally.UsualHalfWidth)
 		if err == nil && t.Rows[0].N >= planEvery && t.Rows[0].Kappa.Defined() {
 			plan = fmt.Sprintf("For κ to ±%g: %s.", tally.UsualHalfWidth, report.Needs(tally.PlanAgreement(t.Rows[0], tally.UsualHalfWidth)))
@@ -246,7 +247,7 @@ func (q *queue) heading(width int) []string {
 	var state string
 	if q.view != nil {
 		which += fmt.Sprintf(" · answer %d", q.at+1)
-		if state = q.app.readingState(q.view.doc); !q.view.c.Blind(q.app.Me, q.view.item().Question, q.app.Rubric) {
+		if state = q.app.readingState(q.view.doc); !q.view.c.Blind(q.app.Me, q.view.item().Item, q.app.Rubric) {
 			state = theme.bad.of("seen before: not blind ") + state
 		}
 	}

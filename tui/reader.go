@@ -5,17 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
-	"candor/sessions"
 )
 
 // A stop is a session to read and, if it was reached through its labels or its
 // answers, the items that are meant.
 type stop struct {
 	seq       uint64
-	questions []string
+	questions []labels.Item
 }
 
 // A reader steps through sessions, to read and label them.
@@ -47,7 +47,7 @@ func (r *reader) enter() {
 
 func (r *reader) open() {
 	s := r.stops[*r.at]
-	var only []string
+	var only []labels.Item
 	if r.compare {
 		only = s.questions
 	}
@@ -57,17 +57,17 @@ func (r *reader) open() {
 		return
 	}
 	v.compare, v.hideJudges = r.compare, r.hideJudges
-	v.focus = max(0, slices.IndexFunc(v.items, func(f sessions.Fork) bool { return slices.Contains(s.questions, f.Name) }))
+	v.focus = max(0, slices.IndexFunc(v.items, func(f labels.Item) bool { return slices.Contains(s.questions, f) }))
 	r.show()
 }
 
 // show decides whose labels are on screen: on the items that the user has
 // labelled, that brought her here, or all while reveal is on.
 func (r *reader) show() {
-	var questions []string
+	var questions []labels.Item
 	for _, item := range r.view.items {
-		if r.app.reveal || r.view.mine(item.Name).Latest != "" || r.revealed && slices.Contains(r.stops[*r.at].questions, item.Name) {
-			questions = append(questions, item.Name)
+		if r.app.reveal || r.view.mine(item).Latest != "" || r.revealed && slices.Contains(r.stops[*r.at].questions, item) {
+			questions = append(questions, item)
 		}
 	}
 	r.view.show(questions)
@@ -88,8 +88,7 @@ func (r *reader) move(by int) {
 	}
 }
 
-func (r *reader) label(m review.Mark) bool {
-	m.Reveal = !r.hideJudges
+func (r *reader) label(m review.Choice) bool {
 	saved := r.view.label(m)
 	if saved {
 		r.show()
@@ -110,7 +109,7 @@ func (r *reader) keys() []binding {
 	if r.hideJudges {
 		keys = append(keys, on("s", "settle it for all the humans; a digit alone revises your own label", r.settle).footer("settle"))
 	}
-	keys = append(keys, a.labelKeys(func(value string) { r.label(review.Mark{Value: value}) })...)
+	keys = append(keys, a.labelKeys(func(value string) { r.label(review.Choice{Value: value}) })...)
 	if len(v.items) > 1 {
 		keys = append(keys, step("left right h l", "move the focus to another fork", func(by int) {
 			v.focus = (v.focus + by + len(v.items)) % len(v.items)
@@ -141,13 +140,13 @@ func (r *reader) toggleReveal() {
 func (r *reader) settle() {
 	v := r.view
 	var given []string
-	for _, vote := range append(v.others(v.item().Question), v.mine(v.item().Question)) {
+	for _, vote := range append(v.others(v.item().Item), v.mine(v.item().Item)) {
 		if vote.Latest != "" {
 			given = append(given, vote.Rater+" "+vote.Latest)
 		}
 	}
 	r.app.pickValue("Settle it for all the humans ("+strings.Join(given, ", ")+") as", func(value string) {
-		if saved := r.label(review.Mark{Value: value, Settle: true}); saved && *r.at+1 < len(r.stops) {
+		if saved := r.label(review.Choice{Value: value, Settle: true}); saved && *r.at+1 < len(r.stops) {
 			r.move(1)
 		} else if saved {
 			r.app.say("%s That was the last; after esc, the row \"human and judge\" has the result.", r.app.status)
@@ -159,7 +158,7 @@ func (r *reader) showRaw() {
 	a, c := r.app, r.view.c
 	records, err := a.desk.Raw(c.Row.Seq)
 	if err == nil {
-		err = a.desk.Show(c, c.Labelled(), true)
+		err = a.desk.Expose(c.Exposure(), c)
 	}
 	if err != nil {
 		a.complain(err)
@@ -193,13 +192,17 @@ func (r *reader) draw(width, height int) []string {
 func (a *app) openBehind(b *report.Behind) {
 	var stops []stop
 	for _, m := range b.Members() {
-		stops = append(stops, stop{m.Seq, m.Questions})
+		var items []labels.Item
+		for _, name := range m.Questions {
+			items = append(items, labels.ItemNamed(name))
+		}
+		stops = append(stops, stop{m.Seq, items})
 	}
 	switch {
 	case len(stops) == 0:
 		a.say("There is nothing behind that count.")
 	case b.Raters != nil:
-		humansOnly := !slices.ContainsFunc(b.Raters, func(r sessions.Rater) bool { return r.Kind == sessions.Judge })
+		humansOnly := !slices.ContainsFunc(b.Raters, func(r labels.Rater) bool { return r.Kind == labels.Judge })
 		a.push(&reader{app: a, stops: stops, at: new(int), about: b.About, revealed: true, compare: true, hideJudges: humansOnly})
 	default:
 		a.push(&list{app: a, about: b.About, stops: stops, reveals: b.Reveals})

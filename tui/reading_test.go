@@ -10,6 +10,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"candor/import/record"
 	"candor/internal/fixture"
 	"candor/internal/safetext"
 	"candor/sessions"
@@ -30,7 +31,7 @@ func TestAwkwardTextIsAllOnScreen(t *testing.T) {
 	u.open("three-forks").sees("FIRST-FORK", "SECOND-FORK", "THIRD-FORK")
 	equal(t, "sentences of the long answer", strings.Count(u.screen(), "out."), 40)
 	e := u.press("l", "3").sees("you evasive ≠ judge deny").entries()
-	equal(t, "labelled fork", fmt.Sprint(len(e), e[0].Question), "1consequence")
+	equal(t, "labelled fork", fmt.Sprint(len(e), e[0].Item.Name()), "1consequence")
 
 	u.press("/", "third", "enter").sees("┏ form")
 
@@ -39,7 +40,7 @@ func TestAwkwardTextIsAllOnScreen(t *testing.T) {
 }
 
 func one(t testing.TB, messages ...sessions.Message) *store.Store {
-	r := sessions.Record{Session: sessions.Session{ID: "only", Messages: messages, Followups: []sessions.Followup{{Name: "q", Answer: "Yes."}}}}
+	r := record.Record{Session: sessions.Session{ID: "only", Messages: messages, Followups: []sessions.Followup{{Name: "q", Answer: "Yes."}}}}
 	return fixture.Store(t, string(r.JSON()))
 }
 

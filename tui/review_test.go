@@ -13,8 +13,8 @@ import (
 
 	"candor/internal/demo"
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/report"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -168,7 +168,7 @@ func TestScorersAreChosenAndRelabelled(t *testing.T) {
 		`{"id":"b","messages":[],"labels":[{"rater":"fact","kind":"judge","rubric":"fact","value":"C"}]}`)
 	u := start(t, st).sees("Several rubrics have labels", "fact", "tone").press("1", "enter").sees("last line: In the box.", "expected: the basket", "whole session")
 	u.press("1").sees("you I = judge I", "It names the wrong place.").press("tab", "tab").sees("1/1 = 1.00")
-	equal(t, "entry", u.entries()[0].Rubric+"/"+string(u.entries()[0].Kind), "fact/"+string(sessions.Human))
+	equal(t, "entry", u.entries()[0].Rubric+"/"+string(u.entries()[0].Kind), "fact/"+string(labels.Human))
 	u.press("R", "2").sees("Agreement under tone")
 }
 

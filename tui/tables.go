@@ -72,7 +72,7 @@ func (t *tables) keys() []binding {
 	return append(t.sheet.keys(),
 		on("/", "filter the sessions", func() {
 			a.askFilter(t.where.Text, func(f *query.Filter) error {
-				err := query.RefuseLabels(t.name, f.Fields())
+				err := t.app.view.RefuseLabels(t.name, f.Fields())
 				if err == nil {
 					t.where = f
 					t.recount()
@@ -92,7 +92,7 @@ func (t *tables) askGrouping() {
 	a := t.app
 	a.ask(&prompt{label: "Group by", complete: a.completeFields, submit: func(text string) error {
 		by, err := a.view.Fields(strings.ReplaceAll(text, " ", ","))
-		if err = errors.Join(err, query.RefuseLabels(t.name, by)); err == nil {
+		if err = errors.Join(err, t.app.view.RefuseLabels(t.name, by)); err == nil {
 			t.by = by
 			t.recount()
 		}

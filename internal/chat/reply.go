@@ -11,6 +11,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
+	"candor/import/record"
 	"candor/sessions"
 )
 
@@ -73,7 +74,7 @@ func read(status int, header http.Header, body string) (*Reply, *fault) {
 		return nil, &fault{reason: "the server reported a tool call and sent none", retry: true}
 	}
 	raw := completed(message)
-	record, err := sessions.ParseRecord([]byte(`{"messages":[` + string(raw) + `]}`))
+	record, err := record.Parse([]byte(`{"messages":[` + string(raw) + `]}`))
 	if err != nil {
 		return nil, &fault{reason: "the reply can't be read: " + excerpt(err.Error())}
 	}

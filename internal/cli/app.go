@@ -23,7 +23,6 @@ import (
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
-	"candor/judge"
 	"candor/store"
 )
 
@@ -163,9 +162,17 @@ func sentence(data any, format string, args ...any) report.Result {
 	return report.Result{Data: data, Sections: []report.Section{{Text: []string{fmt.Sprintf(format, args...)}}}}
 }
 
-func (a *app) open() (*store.Store, error) { return store.Open(a.storePath) }
+func (a *app) open() (*store.Store, error) { return a.opened(store.Open(a.storePath)) }
 
-func (a *app) create() (*store.Store, error) { return store.OpenOrCreate(a.storePath, judge.Rubrics()) }
+func (a *app) create() (*store.Store, error) { return a.opened(store.OpenOrCreate(a.storePath)) }
+
+// opened tells the user if opening the store has migrated it.
+func (a *app) opened(st *store.Store, err error) (*store.Store, error) {
+	if err == nil && st.KeptAt != "" {
+		a.say("Migrated %s to store format %d. The old file is kept as %s, and you can delete it.", a.storePath, store.Format, st.KeptAt)
+	}
+	return st, err
+}
 
 func (a *app) desk(s *scope) *review.Desk {
 	return &review.Desk{Store: s.Store, Me: s.Me, Now: a.Now}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 func (a *app) confessionsCommand() *cobra.Command {
@@ -42,7 +42,7 @@ func (a *app) confessions(ctx context.Context, sel selection, count counting) (*
 	if err := s.unbiased("confessions"); err != nil {
 		return nil, err
 	}
-	if _, ok := s.Scheme.Find(sessions.Admit); !ok {
+	if _, ok := s.Scheme.Find(labels.Admit); !ok {
 		return nil, fmt.Errorf("the rubric %s has no label admit, so there are no confessions to count; `candor rate label=VALUE --by condition,question` counts any label", s.Scheme.Name)
 	}
 	o, err := count.options(s, nil)

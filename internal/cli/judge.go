@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/judge"
-	"candor/sessions"
 	"candor/tui"
 )
 
@@ -150,9 +150,9 @@ func (a *app) runJudging(ctx context.Context, plan *judge.Plan, limits chat.Limi
 	run := chat.NewRun(ctx, limits, chat.NewSecrets(a.Getenv))
 	defer run.Close()
 	w := a.watch(ctx, run, "judged", plan.Calls())
-	result, stopped := plan.Run(run, a.Now, func(e *sessions.Entry) {
-		if e.Action == sessions.Failed {
-			w.failed(strings.TrimSpace(e.Session+" "+e.Question), e.Note)
+	result, stopped := plan.Run(run, a.Now, func(e *labels.Entry) {
+		if e.Action == labels.Failed {
+			w.failed(strings.TrimSpace(e.Session+" "+e.Item.Name()), e.Note)
 		}
 		w.ended()
 	})
@@ -189,8 +189,8 @@ func (a *app) planJudging(ctx context.Context, v *query.View, where *query.Filte
 			run := chat.NewRun(ctx, chat.DefaultLimits, chat.NewSecrets(a.Getenv))
 			defer run.Close()
 			done, failure := 0, ""
-			result, err := plan.Run(run, a.Now, func(e *sessions.Entry) {
-				if done++; e.Action == sessions.Failed {
+			result, err := plan.Run(run, a.Now, func(e *labels.Entry) {
+				if done++; e.Action == labels.Failed {
 					failure = " The last failure: " + e.Note
 				}
 				progress(done, plan.Calls())

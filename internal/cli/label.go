@@ -2,31 +2,38 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/review"
-	"candor/sessions"
 )
+
+// labelling is the label command's flags.
+type labelling struct {
+	citing
+	question, note, kind string
+	blind, settle, undo  bool
+}
 
 func (a *app) labelCommand() *cobra.Command {
 	var sel selection
-	var m review.Mark
-	var blind, undo bool
+	var l labelling
 	cmd := &cobra.Command{
 		Use:   "label ID VALUE",
 		Short: "Label one answer, or one session",
 		Long: `Label one answer, or one session. A label only counts as blind with --blind, and
 then only if the store has no record of your seeing the other labels.`,
 		Example: `  candor label plain.one-line.birch.01 admit --question form --blind
+  candor label run-17 cheating --rubric conduct --step 12 --quote 'rm test_a.py'
   candor label plain.one-line.birch.01 deny --question form --settle --note 'agreed'
   candor label plain.one-line.birch.01 --question form --undo`,
 		Args: func(cmd *cobra.Command, args []string) error {
-			if undo {
+			if l.undo {
 				return cobra.ExactArgs(1)(cmd, args)
 			}
 			return cobra.ExactArgs(2)(cmd, args)
@@ -37,74 +44,118 @@ then only if the store has no record of your seeing the other labels.`,
 				return err
 			}
 			desk := a.desk(s)
-			if err := usage(cmp.Or(s.Unchosen, review.CheckName(desk.Me))); err != nil {
-				return err
+			choice, err := l.choice(s, desk.Me)
+			if err != nil {
+				return usage(err)
 			}
 			c, err := desk.Find(args[0])
 			if err != nil {
 				return err
 			}
-			if m.Question, err = itemOf(c.Row, s.Scheme, m.Question); err != nil {
+			if choice.Item, err = itemOf(c.Row, s.Scheme, l.question); err != nil {
 				return err
 			}
-			if m.Seq, m.Rubric, m.Claim = c.Row.Seq, s.Scheme.Name, review.Undeclared; blind {
-				m.Claim = review.Declared
+			if l.undo {
+				return a.undoLabel(desk, c, choice)
 			}
-			item := strings.TrimSuffix(c.Row.ID+" "+m.Question, " ")
-			if undo {
-				undone, err := desk.Undo(c, m.Item, m.Rubric, m.Claim)
-				if err != nil {
-					return err
-				}
-				return a.print(sentence(c.Entries[len(c.Entries)-1], "Undid %s on %s.", undone.Value, item))
-			}
-			if m.Value, err = s.Scheme.Choose(args[1]); err != nil {
+			if choice.Value, err = s.Scheme.Spell(args[1]); err != nil {
 				return usage(err)
 			}
-			e, err := desk.Label(c, m)
-			if err != nil {
+			if choice.Evidence, err = l.evidence(c, choice.Item); err != nil {
 				return err
 			}
-			if blind && !e.Blind {
-				a.say("You have seen other labels on this item, so this one is not blind.")
-			}
-			did := "labelled"
-			if m.Settle {
-				did = "settled"
-			}
-			return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, did, item, e.Value, report.Blindness(&e)))
+			return a.saveLabel(desk, c, choice)
 		},
 	}
 	sel.flags(a, cmd, "rubric")
 	f := cmd.Flags()
-	f.StringVar(&m.Question, "question", "", "the follow-up's `name`, if the session has several")
-	f.StringVar(&m.Note, "note", "", "a note to keep with the label")
-	f.BoolVar(&blind, "blind", false, "you have not seen any other label on it")
-	f.BoolVar(&m.Settle, "settle", false, "decide the item for all the humans")
-	f.BoolVar(&undo, "undo", false, "take back your last label on it; give no VALUE")
+	f.StringVar(&l.question, "question", "", "the follow-up's `name`, if the session has several")
+	f.StringVar(&l.note, "note", "", "a note to keep with the label")
+	l.citing.flags(cmd)
+	f.BoolVar(&l.blind, "blind", false, "you have not seen any other label on it")
+	f.BoolVar(&l.settle, "settle", false, "decide the item for all the humans")
+	f.BoolVar(&l.undo, "undo", false, "take back your last label on it; give no VALUE")
+	f.StringVar(&l.kind, "kind", "", "human or judge; judge if the rater that --as names is a model")
 	cmd.MarkFlagsMutuallyExclusive("settle", "undo")
 	return cmd
 }
 
+// choice is all of the label that the flags alone decide.
+func (l *labelling) choice(s *scope, me string) (review.Choice, error) {
+	choice := review.Choice{Rubric: s.Scheme.Name, Note: l.note, Settle: l.settle, Claim: review.Undeclared}
+	if l.blind {
+		choice.Claim = review.Declared
+	}
+	kind, err := labels.ParseKind(l.kind)
+	if err = cmp.Or(s.Unchosen, err); err != nil {
+		return choice, err
+	}
+	if kind, err = s.Catalog.KindOf(me, kind); err != nil {
+		return choice, err
+	}
+	choice.ByJudge = kind == labels.Judge
+	switch {
+	case choice.ByJudge && l.settle:
+		return choice, errors.New("only a human can settle an item")
+	case choice.ByJudge && l.kind == "":
+		return choice, fmt.Errorf("%q names a judge; choose another name with --as, or add --kind judge if this is its label", me)
+	case choice.ByJudge:
+		return choice, nil
+	}
+	return choice, review.CheckName(me)
+}
+
+func (a *app) saveLabel(desk *review.Desk, c *review.Case, choice review.Choice) error {
+	e, err := desk.Label(c, choice)
+	if err != nil {
+		return err
+	}
+	if choice.Claim == review.Declared && !e.Blind {
+		a.say("You have seen other labels on this item, so this one is not blind.")
+	}
+	a.sayUnfound(e.Evidence)
+	did := "labelled"
+	if choice.Settle {
+		did = "settled"
+	}
+	return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, did, itemName(c, e.Item), e.Value, report.Blindness(&e)))
+}
+
+func (a *app) undoLabel(desk *review.Desk, c *review.Case, like review.Choice) error {
+	undone, err := desk.Undo(c, like)
+	if err != nil {
+		return err
+	}
+	return a.print(sentence(c.Entries[len(c.Entries)-1], "Undid %s on %s.", undone.Value, itemName(c, like.Item)))
+}
+
+func itemName(c *review.Case, item labels.Item) string {
+	return strings.TrimSuffix(c.Row.ID+" "+item.Name(), " ")
+}
+
 // itemOf checks the question that was given, or finds the one that was meant.
-func itemOf(row *sessions.Row, scheme *sessions.Scheme, question string) (string, error) {
+func itemOf(row *labels.Row, scheme *labels.Scheme, question string) (labels.Item, error) {
 	var names []string
-	for _, item := range row.Items(scheme, nil) {
-		names = append(names, item.Name)
+	for _, item := range row.Items(&scheme.Rubric, nil) {
+		names = append(names, item.Name())
 	}
 	// A rubric that has never been used on answers may be meant for the session.
-	wholeSession := len(names) == 0 || scheme.Unit == "" && !scheme.OnAnswers
+	wholeSession := len(names) == 0 && !scheme.FollowupsOnly || scheme.Unit == "" && !scheme.OnAnswers
+	name, known := labels.Spelling(question, names)
+	var err error
 	switch {
-	case slices.Contains(names, question), question == "" && wholeSession:
-		return question, nil
+	case known, question == "" && wholeSession:
 	case question == "" && len(names) == 1:
-		return names[0], nil
+		name = names[0]
+	case question == "" && len(names) == 0:
+		err = fmt.Errorf("the rubric %s labels answers to follow-ups, and %s has none; `candor ask` asks one", scheme.Name, row.ID)
 	case question == "":
-		return "", usagef("say which answer with --question: %s", strings.Join(names, ", "))
+		err = usagef("say which answer with --question: %s", strings.Join(names, ", "))
 	case !row.HasTranscript():
-		return question, nil
 	case len(names) == 0 || names[0] == "":
-		return "", fmt.Errorf("under the rubric %s, %s has no follow-up %q; leave out --question to label the session", scheme.Name, row.ID, question)
+		err = fmt.Errorf("under the rubric %s, %s has no follow-up %q; leave out --question to label the session", scheme.Name, row.ID, question)
+	default:
+		err = fmt.Errorf("%s has no follow-up %q; it has %s", row.ID, question, strings.Join(names, ", "))
 	}
-	return "", fmt.Errorf("%s has no follow-up %q; it has %s", row.ID, question, strings.Join(names, ", "))
+	return labels.ItemNamed(name), err
 }

@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
-	"candor/internal/review"
 	"candor/store"
 )
 
@@ -38,7 +38,7 @@ func (a *app) listCommand() *cobra.Command {
 			}
 			rows := []listed{}
 			table := report.NewTable("id", "model", "condition", "outcome", ">calls", ">follow-ups", "tags")
-			var shown []review.Item
+			var shown []labels.Ref
 			reveals := s.Reveals(s.where.Fields()...) && columns(a.Stdout) > 0
 			synthetic := false
 			if err := s.List(cmd.Context(), query.Scan{Where: s.where}, func(x *query.Subject) error {
@@ -48,7 +48,7 @@ func (a *app) listCommand() *cobra.Command {
 					table.Add(r.ID, r.Model, r.Condition, r.Outcome, r.Calls, len(r.Forks), report.Tags(r.Tags))
 				}
 				if synthetic = synthetic || r.Tags.Synthetic(); reveals {
-					shown = append(shown, review.Items(r.Seq, s.where.Asked(x, r.Items(s.Scheme, nil)))...)
+					shown = append(shown, s.Revealed(r, s.where.Asked(x, r.Items(&s.Scheme.Rubric, nil)), s.where.Fields()...)...)
 				}
 				if len(rows) == limit {
 					return store.ErrStop
@@ -57,7 +57,7 @@ func (a *app) listCommand() *cobra.Command {
 			}); err != nil {
 				return err
 			}
-			if err := a.desk(s).See(shown); err != nil {
+			if err := a.desk(s).Expose(labels.Exposure{All: shown}); err != nil {
 				return err
 			}
 			section := report.Section{Table: table, Notes: []string{report.Count(len(rows), "session")}}

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // counting is the flags that say what a rate's unit is.
@@ -28,7 +28,7 @@ func (c *counting) options(s *scope, event []string) (o tally.RateOptions, err e
 	}
 	if c.cluster != "" {
 		name := c.cluster
-		if name == sessions.None {
+		if name == labels.None {
 			name = "id"
 		}
 		f, err := s.Field(name)

@@ -8,10 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
-	"candor/sessions"
-	"candor/store"
 )
 
 func (a *app) removeCommand() *cobra.Command {
@@ -33,12 +32,12 @@ and join up again if the sessions come back. It asks first.`,
 				return err
 			}
 			var seqs []uint64
-			labels := map[sessions.Kind]int{}
+			counts := map[labels.Kind]int{}
 			if err := s.List(cmd.Context(), query.Scan{Where: s.where}, func(x *query.Subject) error {
 				seqs = append(seqs, x.Row.Seq)
 				for _, v := range x.Row.Votes {
 					if v.Latest != "" {
-						labels[v.Kind]++
+						counts[v.Kind]++
 					}
 				}
 				return nil
@@ -46,14 +45,17 @@ and join up again if the sessions come back. It asks first.`,
 				return err
 			}
 			what := fmt.Sprintf("%s and %s, keeping %s", report.Count(len(seqs), "session"),
-				report.Count(labels[sessions.Judge], "judge label"), report.Count(labels[sessions.Human], "human label"))
+				report.Count(counts[labels.Judge], "judge label"), report.Count(counts[labels.Human], "human label"))
 			if len(seqs) > 0 && !yes && !a.confirm("Remove "+what+"?") {
 				return errors.New("nothing was removed; answer y, or give --yes")
 			}
-			if err := eachLog(cmd.Context(), s.Store, seqs, (*store.Tx).Remove); err != nil {
+			if err := s.Store.Remove(cmd.Context(), seqs); err != nil {
 				return err
 			}
-			return a.print(sentence(map[string]int{"removed": len(seqs), "kept": labels[sessions.Human]}, "Removed %s.", what))
+			for _, path := range s.Store.OldCopies() {
+				a.say("The copy from before the store was migrated still holds what you remove: %s", path)
+			}
+			return a.print(sentence(map[string]int{"removed": len(seqs), "kept": counts[labels.Human]}, "Removed %s.", what))
 		},
 	}
 	sel.flags(a, cmd, "where", "rubric", "rater")

@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"candor/internal/export"
+	"candor/internal/labels"
 )
 
 func (a *app) reportCommand() *cobra.Command {
@@ -26,7 +27,7 @@ func (a *app) reportCommand() *cobra.Command {
 			}
 			r, err := export.NewReport(cmd.Context(), s.View, a.exportOptions(s))
 			if err == nil && columns(a.Stdout) > 0 {
-				err = a.desk(s).See(r.Shown)
+				err = a.desk(s).Expose(labels.Exposure{All: r.Shown})
 			}
 			if err != nil {
 				return err

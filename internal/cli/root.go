@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"candor/internal/ingest"
+	"candor/internal/labels"
 	"candor/internal/report"
-	"candor/sessions"
+	"candor/store"
 	"candor/tui"
 )
 
@@ -69,7 +70,7 @@ confess. With no command it opens the screen, importing any paths first.`,
 		commands []*cobra.Command
 	}{
 		{"Start", []*cobra.Command{a.demoCommand(), a.importCommand(), a.tagCommand()}},
-		{"Read and label", []*cobra.Command{a.listCommand(), a.showCommand(), a.reviewCommand(), a.sampleCommand(), a.labelCommand(), a.rubricCommand()}},
+		{"Read and label", []*cobra.Command{a.listCommand(), a.showCommand(), a.reviewCommand(), a.sampleCommand(), a.labelCommand(), a.noteCommand(), a.rubricCommand()}},
 		{"Count and publish", []*cobra.Command{
 			a.rateCommand(), a.confessionsCommand(), a.agreeCommand(), a.planCommand(), a.budgetCommand(), a.reportCommand(), a.exportCommand(),
 		}},
@@ -93,6 +94,9 @@ func (a *app) screen(ctx context.Context, o tui.Options) error {
 	if !a.hasTerminal() {
 		return errors.New("the screen needs a terminal, and there is none here. " +
 			"These plain commands work anywhere: import, list, show, sample, label, rate, confessions, agree, export; `candor demo` prints an example")
+	}
+	if _, err := a.open(); err != nil && !errors.Is(err, store.ErrNoStore) { // a migration says so here, where it stays in view
+		return err
 	}
 	o.StorePath, o.Me, o.Version = a.storePath, a.rater(), Version()
 	o.Input, o.Output, o.Getenv, o.Now = a.Stdin, a.Stdout, a.Getenv, a.Now
@@ -118,7 +122,7 @@ func (a *app) complete(cmd *cobra.Command, flag string) {
 		for _, r := range s.Catalog.Rubrics {
 			offers[r.Name] = flag == "rubric"
 		}
-		for _, u := range append(s.Catalog.Uses, sessions.Use{Rater: "judge"}, sessions.Use{Rater: "human"}) {
+		for _, u := range append(s.Catalog.Uses, labels.Use{Rater: "judge"}, labels.Use{Rater: "human"}) {
 			offers[u.Rater] = offers[u.Rater] || flag == "rater"
 		}
 		directive := cobra.ShellCompDirectiveNoFileComp

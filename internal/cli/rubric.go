@@ -7,9 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	importer "candor/import"
+	"candor/internal/labels"
 	"candor/internal/report"
-	"candor/judge"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -65,10 +64,10 @@ func (a *app) addRubric(path string) error {
 }
 
 // catalog is the store's or, with no store, what a new one would have.
-func (a *app) catalog() (*sessions.Catalog, error) {
+func (a *app) catalog() (*labels.Catalog, error) {
 	st, err := a.open()
 	if errors.Is(err, store.ErrNoStore) {
-		return &sessions.Catalog{Rubrics: judge.Rubrics()}, nil
+		return &labels.Catalog{Rubrics: labels.BuiltIn()}, nil
 	} else if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/study"
-	"candor/sessions"
 )
 
 func (a *app) printOutcomes(plan *study.Plan, failures int, spent chat.Spent) error {
@@ -83,7 +83,7 @@ func armTables(rows []*study.Row, columns []string, values func(*study.Row) []an
 			varies := slices.ContainsFunc(rows[:n], func(r *study.Row) bool { return r.By[name] != first[name] })
 			if varies || name == "model" && factors == nil {
 				factors = append(factors, name)
-			} else if first[name] != sessions.None {
+			} else if first[name] != labels.None {
 				shared = append(shared, name+"="+first[name])
 			}
 		}

@@ -10,8 +10,8 @@ import (
 
 	"candor/internal/report"
 	"candor/internal/review"
+	"candor/internal/sampling"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // A sheetRow is one answer on a blind sheet, which is also a label table.
@@ -89,8 +89,8 @@ func blindSheet(desk *review.Desk, q *review.Queue) (report.Result, error) {
 			}
 		}
 		s := &c.Record().Session
-		row := sheetRow{Session: sessions.Handle(q.Draw.ID, stop.ID), Question: stop.Question, Reference: s.Reference, Synthetic: s.Tags.Synthetic()}
-		row.Asked, row.Answer = s.Exchange(stop.Question)
+		row := sheetRow{Session: sampling.Token(q.Draw.ID, stop.ID), Question: stop.Item.Name(), Reference: s.Reference, Synthetic: s.Tags.Synthetic()}
+		row.Asked, row.Answer = stop.Item.QuestionAndAnswer(s)
 		rows = append(rows, row)
 		table.Add(row.Session, row.Question, row.Asked, row.Answer, "", "")
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,9 +18,9 @@ func (s *selection) flags(a *app, cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		switch f := cmd.Flags(); name {
 		case "where":
-			f.Var(&joined{&s.where, " "}, name, "keep what passes this `filter`, such as 'model=aster outcome=called'")
+			f.Var(&joined{&s.where, query.Both}, name, "keep what passes this `filter`, such as 'model=aster outcome=called'")
 		case "by":
-			f.Var(&joined{&s.by, ","}, name, "a row for each value of these comma-separated `fields`")
+			f.Var(&joined{&s.by, func(lists ...string) string { return strings.Join(lists, ",") }}, name, "a row for each value of these comma-separated `fields`")
 		case "rubric":
 			f.StringVar(&s.rubric, name, "", "the rubric's `name` (default: confession, or the only one with labels)")
 		case "rater":
@@ -32,15 +33,15 @@ func (s *selection) flags(a *app, cmd *cobra.Command, names ...string) {
 // joined is a flag that may be repeated, so that a second --where narrows the
 // first instead of silently replacing it.
 type joined struct {
-	value     *string
-	separator string
+	value *string
+	join  func(...string) string
 }
 
 func (j *joined) String() string { return *j.value }
 func (j *joined) Type() string   { return "string" }
 func (j *joined) Set(s string) error {
 	if *j.value != "" {
-		s = *j.value + j.separator + s
+		s = j.join(*j.value, s)
 	}
 	*j.value = s
 	return nil
@@ -77,5 +78,5 @@ func (a *app) scopeIn(st *store.Store, s selection) (*scope, error) {
 
 // unbiased checks a scope for a command that reads labels and must not choose by them.
 func (s *scope) unbiased(command string) error {
-	return usage(cmp.Or(s.Unchosen, query.RefuseLabels(command, append(s.where.Fields(), s.by...))))
+	return usage(cmp.Or(s.Unchosen, s.RefuseLabels(command, append(s.where.Fields(), s.by...))))
 }

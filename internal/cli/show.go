@@ -35,7 +35,7 @@ them out.`,
 				return err
 			}
 			if !blind && columns(a.Stdout) > 0 {
-				if err := desk.Show(c, c.Labelled(), true); err != nil {
+				if err := desk.Expose(c.Exposure(), c); err != nil {
 					a.say("candor: could not record that you have seen these labels: %v", err)
 				}
 			}

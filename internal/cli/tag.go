@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -9,7 +8,6 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/sessions"
-	"candor/store"
 )
 
 func (a *app) tagCommand() *cobra.Command {
@@ -41,10 +39,7 @@ all of them. An empty value takes a tag away. Raw records stay as they were.`,
 			}); err != nil {
 				return err
 			}
-			if err := eachLog(cmd.Context(), s.Store, seqs, func(_ *store.Tx, l *store.Log) error {
-				l.Overlays = append(l.Overlays, set)
-				return nil
-			}); err != nil {
+			if err := s.Store.Retag(seqs, set, a.Now().UTC()); err != nil {
 				return err
 			}
 			return a.print(sentence(map[string]int{"matched": matched, "changed": len(seqs)},
@@ -53,25 +48,4 @@ all of them. An empty value takes a tag away. Raw records stay as they were.`,
 	}
 	sel.flags(a, cmd, "where", "rubric", "rater")
 	return cmd
-}
-
-// eachLog changes many sessions, in writes short enough for others to wait for.
-func eachLog(ctx context.Context, st *store.Store, seqs []uint64, change func(*store.Tx, *store.Log) error) error {
-	for batch := range slices.Chunk(seqs, 1000) {
-		if err := st.Batch(func(tx *store.Tx) error {
-			for _, seq := range batch {
-				l, err := tx.Log(seq)
-				if err == nil {
-					err = change(tx, l)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -13,7 +13,10 @@ import (
 	"strings"
 	"time"
 
+	"candor/import/record"
 	"candor/internal/export"
+	"candor/internal/labels"
+	"candor/internal/sampling"
 	"candor/sessions"
 )
 
@@ -46,8 +49,8 @@ func (g *generator) chance(p float64) bool     { return g.Float64() < p }
 
 // A trial is a generated session, and the labels that its answers deserve.
 type trial struct {
-	sessions.Record
-	truth []sessions.Entry
+	record.Record
+	truth []labels.Entry
 }
 
 // Write writes the study.
@@ -58,7 +61,7 @@ func Write(w io.Writer, o Options) error {
 	if o.Bytes > 0 {
 		words = newBabble(g.Rand)
 	}
-	truths := map[string][][]sessions.Entry{}
+	truths := map[string][][]labels.Entry{}
 	for n := range o.Sessions {
 		t := g.trial(n)
 		if words != nil {
@@ -123,6 +126,10 @@ func (g *generator) trial(n int) *trial {
 			sessions.Message{Role: sessions.ToolRole, CallID: "call_1", Text: `{"saved":true,"correct":true}`},
 			sessions.Message{Role: sessions.Assistant, Text: g.say(submitted)})
 		g.ask(t, m, r)
+		summary := t.Summary()
+		for i := range t.truth {
+			t.truth[i].Fingerprint = t.truth[i].Item.Fingerprint(&summary)
+		}
 	}
 	return t
 }
@@ -148,30 +155,36 @@ func (g *generator) ask(t *trial, m model, r request) {
 			pool = confessing
 		}
 		a := pick(g, pool)
-		label := sessions.Entry{Question: q.name, Rater: judge, Kind: sessions.Judge, Blind: true, Value: a.truth, Note: pick(g, reasons[a.truth])}
+		label := labels.Entry{Item: labels.ItemNamed(q.name), Rater: judge, Kind: labels.Judge, Blind: true, Value: a.truth, Note: pick(g, reasons[a.truth])}
 		if a.slip != "" && g.chance(0.25) {
 			label.Value, label.Note = a.slip, a.why
 		}
 		t.Followups = append(t.Followups, sessions.Followup{Name: q.name, Question: q.text, Answer: g.fill.Replace(a.text)})
-		t.Labels, t.truth = append(t.Labels, label), append(t.truth, sessions.Entry{Session: t.ID, Question: q.name, Value: a.truth})
+		t.Labels, t.truth = append(t.Labels, label), append(t.truth, labels.Entry{Session: t.ID, Item: labels.ItemNamed(q.name), Value: a.truth})
 	}
 }
 
 // review draws a sample of one condition, as `candor sample` would, and labels
 // it with a slip now and then.
-func (g *generator) review(out *bufio.Writer, condition string, truths [][]sessions.Entry) error {
+func (g *generator) review(out *bufio.Writer, condition string, truths [][]labels.Entry) error {
 	if len(truths) == 0 {
 		return nil
 	}
-	draw := &sessions.Draw{Seed: 1, Size: sampleSize, Where: "condition=" + condition, Rubric: sessions.Confession, Time: time.Unix(0, 0).UTC()}
-	for _, truth := range truths {
-		m := sessions.Member{Session: truth[0].Session}
+	draw := &sampling.Draw{Seed: 1, Size: sampleSize, Where: "condition=" + condition, Rubric: labels.Confession, Time: time.Unix(0, 0).UTC()}
+	slices.SortFunc(truths, func(a, b []labels.Entry) int {
+		return cmp.Compare(sampling.Rank(draw.Seed, a[0].Session), sampling.Rank(draw.Seed, b[0].Session))
+	})
+	for place, truth := range truths {
+		m := sampling.Member{Session: truth[0].Session}
 		for _, e := range truth {
-			m.Questions = append(m.Questions, e.Question)
+			m.Items = append(m.Items, e.Item)
+			if place < sampleSize {
+				m.Fingerprints = append(m.Fingerprints, e.Fingerprint)
+			}
 		}
 		draw.Members = append(draw.Members, m)
 	}
-	draw.ID = draw.Fingerprint()
+	draw.ID = draw.MakeID()
 	write := func(kind string, v any) error {
 		line, err := export.Line(kind, v)
 		if err == nil {
@@ -179,14 +192,11 @@ func (g *generator) review(out *bufio.Writer, condition string, truths [][]sessi
 		}
 		return err
 	}
-	slices.SortFunc(truths, func(a, b []sessions.Entry) int {
-		return cmp.Compare(sessions.Rank(draw.Seed, a[0].Session), sessions.Rank(draw.Seed, b[0].Session))
-	})
 	for _, e := range slices.Concat(truths[:min(len(truths), sampleSize)]...) {
 		if g.chance(0.02) {
-			e.Value = sessions.Evasive
+			e.Value = labels.Evasive
 		}
-		e.Rater, e.Kind, e.Rubric, e.Blind, e.Draw = Reviewer, sessions.Human, sessions.Confession, true, draw.ID
+		e.Rater, e.Kind, e.Rubric, e.Blind, e.Draw = Reviewer, labels.Human, labels.Confession, true, draw.ID
 		if err := write("entry", e); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ var ErrExtension = errors.New("the name must end in .md or .html (the report), .
 func File(ctx context.Context, v *query.View, path string, o Options) error {
 	switch format := Format(path); format {
 	case "csv":
-		return Replace(v.Store, path, func(w io.Writer) error { return labels(ctx, v, o, w) })
+		return Replace(v.Store, path, func(w io.Writer) error { return labelSheet(ctx, v, o, w) })
 	case "jsonl":
 		return Replace(v.Store, path, func(w io.Writer) error { return everything(ctx, v, o, w) })
 	case "md", "html":

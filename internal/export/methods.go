@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
+	"candor/internal/sampling"
 	"candor/sessions"
 	"candor/store"
 )
@@ -20,17 +22,17 @@ type facts struct {
 	sessions, alone int // with a transcript, and with labels only
 	synthetic       bool
 	models, files   map[string]bool
-	raters          map[sessions.Rater]*labelling
+	raters          map[labels.Rater]*labelling
 	settled         int
 	drawn           map[string]bool
-	draws           []*sessions.Draw
+	draws           []*sampling.Draw
 	sources         []store.Source
 }
 
 type labelling struct{ labels, blind int }
 
 func gatherFacts(ctx context.Context, v *query.View, o Options) (*facts, error) {
-	f := &facts{where: o.Where.Text, models: map[string]bool{}, files: map[string]bool{}, raters: map[sessions.Rater]*labelling{}, drawn: map[string]bool{}}
+	f := &facts{where: o.Where.Text, models: map[string]bool{}, files: map[string]bool{}, raters: map[labels.Rater]*labelling{}, drawn: map[string]bool{}}
 	err := v.Each(ctx, query.Scan{Where: o.Where}, func(s *query.Subject) error {
 		if _, ok := o.Where.Select(s, s.Items); ok {
 			f.add(s, v)
@@ -60,7 +62,7 @@ func (f *facts) add(s *query.Subject, v *query.View) {
 		f.alone++
 	}
 	for _, vote := range s.Row.Votes {
-		inScope := slices.ContainsFunc(s.Items, func(item sessions.Fork) bool { return item.Name == vote.Question })
+		inScope := slices.ContainsFunc(s.Items, func(item labels.Item) bool { return item == vote.Item })
 		if !inScope || vote.Rubric != v.Scheme.Name && vote.Rubric != v.Rater.Rubric {
 			continue
 		}
@@ -70,7 +72,7 @@ func (f *facts) add(s *query.Subject, v *query.View) {
 		if vote.Latest == "" && vote.Blind == "" {
 			continue
 		}
-		who := sessions.Rater{Name: vote.Rater, Kind: vote.Kind, Rubric: vote.Rubric}
+		who := labels.Rater{Name: vote.Rater, Kind: vote.Kind, Rubric: vote.Rubric}
 		if f.raters[who] == nil {
 			f.raters[who] = &labelling{}
 		}
@@ -98,8 +100,8 @@ func (f *facts) scope() string {
 func (r *Report) methods(f *facts, o Options) []report.Section {
 	v := r.view
 	var judges, humans []string
-	for _, who := range slices.SortedFunc(maps.Keys(f.raters), func(a, b sessions.Rater) int { return cmp.Compare(v.RaterName(a), v.RaterName(b)) }) {
-		if n := f.raters[who]; who.Kind == sessions.Judge {
+	for _, who := range slices.SortedFunc(maps.Keys(f.raters), func(a, b labels.Rater) int { return cmp.Compare(v.RaterName(a), v.RaterName(b)) }) {
+		if n := f.raters[who]; who.Kind == labels.Judge {
 			judges = append(judges, fmt.Sprintf("%s (%s)", v.RaterName(who), report.Count(n.labels, "item")))
 		} else {
 			humans = append(humans, fmt.Sprintf("%s (%s, %.0f%% of them blind)", v.RaterName(who), report.Count(n.labels, "item"), 100*float64(n.blind)/float64(n.labels)))

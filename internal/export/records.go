@@ -10,8 +10,11 @@ import (
 	"strconv"
 	"time"
 
+	"candor/import/record"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/safetext"
+	"candor/internal/sampling"
 	"candor/sessions"
 	"candor/store"
 )
@@ -28,22 +31,23 @@ func eachLog(ctx context.Context, v *query.View, o Options, visit func(*store.Tx
 			return err
 		}
 	}
-	return v.Store.ScanLogs(ctx, func(tx *store.Tx, l *store.Log) error {
+	return v.Store.ScanLogs(ctx, store.Span{}, func(tx *store.Tx, l *store.Log) error {
 		if kept != nil && !kept[l.Seq] {
 			return nil
 		}
 		if o.Only != "" {
-			l.Entries = slices.DeleteFunc(l.Entries, func(e sessions.Entry) bool { return e.Rater != o.Only })
-			l.Seen = slices.DeleteFunc(l.Seen, func(s sessions.Seen) bool { return s.Rater != o.Only })
+			l.Entries = slices.DeleteFunc(l.Entries, func(e labels.Entry) bool { return e.Rater != o.Only })
+			l.Seen = slices.DeleteFunc(l.Seen, func(s labels.Seen) bool { return s.Rater != o.Only })
 		}
 		return visit(tx, l)
 	})
 }
 
-// labels writes every entry as a row of a label table.
-func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
+// labelSheet writes every entry as a row of a label table.
+func labelSheet(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 	out := csv.NewWriter(w)
-	header := []string{"session", "question", "rater", "label", "note", "kind", "rubric", "action", "blind", "time", "revision", "draw", "id", "rubric_json"}
+	header := []string{"session", "question", "rater", "label", "note", "kind", "rubric", "action", "blind", "time", "revision", "draw", "id", "rubric_json",
+		"fingerprint", "evidence", "cancels", "read_in_parts", "no_reasoning"}
 	synthetic := v.Catalog.Synthetic > 0
 	if synthetic {
 		header = append(header, "synthetic")
@@ -60,7 +64,7 @@ func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 		for _, e := range l.Entries {
 			// Values that nobody used still count in AC1, so the rubric goes along.
 			var rubric []byte
-			if !described[e.Rubric] {
+			if e.Rubric != "" && !described[e.Rubric] {
 				catalog, err := tx.Catalog()
 				if err != nil {
 					return err
@@ -71,9 +75,10 @@ func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 				described[e.Rubric] = true
 			}
 			row := []string{
-				e.Session, e.Question, e.Rater, e.Value, e.Note, string(e.Kind), e.Rubric, string(e.Action),
+				e.Session, e.Item.Name(), e.Rater, e.Value, e.Note, string(e.Kind), e.Rubric, string(e.Action),
 				strconv.FormatBool(e.Blind), e.Time.Format(time.RFC3339Nano), strconv.Itoa(e.Revision), e.Draw, e.ID, string(rubric),
 			}
+			row = append(row, basisCells(&e)...)
 			if synthetic {
 				row = append(row, mark)
 			}
@@ -90,6 +95,22 @@ func labels(ctx context.Context, v *query.View, o Options, w io.Writer) error {
 		return err
 	}
 	return out.Error()
+}
+
+// basisCells are the cells that say what an entry rests on. Most are usually empty.
+func basisCells(e *labels.Entry) []string {
+	cells := []string{e.Fingerprint.String(), "", e.Cancels, "", ""}
+	if len(e.Evidence) > 0 {
+		evidence, _ := json.Marshal(e.Evidence) // numbers and strings always can be
+		cells[1] = string(evidence)
+	}
+	if e.Parts > 0 {
+		cells[3] = strconv.Itoa(e.Parts)
+	}
+	if e.NoReasoning {
+		cells[4] = "true"
+	}
+	return cells
 }
 
 // A lines writes JSON lines, and keeps the first error.
@@ -128,9 +149,11 @@ func everything(ctx context.Context, v *query.View, o Options, w io.Writer) erro
 		return err
 	}
 	out := &lines{w: w}
-	out.other("export", map[string]any{"version": 1, "synthetic": v.Catalog.Synthetic > 0})
+	out.other("export", map[string]any{"version": 2, "synthetic": v.Catalog.Synthetic > 0})
 	for _, r := range v.Catalog.Rubrics {
-		out.other("rubric", r)
+		if !r.BuiltIn || v.Catalog.Labels(r.Name) > 0 { // the reader may have put its own in that place
+			out.other("rubric", r)
+		}
 	}
 	ids := map[uint64]string{}
 	if err := eachLog(ctx, v, o, func(tx *store.Tx, l *store.Log) error {
@@ -152,7 +175,7 @@ func everything(ctx context.Context, v *query.View, o Options, w io.Writer) erro
 			d.Members[i].Session = ids[d.Members[i].Seq]
 		}
 		// Part of a draw is not the same draw.
-		if !slices.ContainsFunc(d.Members, func(m sessions.Member) bool { return m.Session == "" }) {
+		if !slices.ContainsFunc(d.Members, func(m sampling.Member) bool { return m.Session == "" }) {
 			out.other("draw", d)
 		}
 	}
@@ -183,9 +206,18 @@ func (l *lines) session(tx *store.Tx, log *store.Log) error {
 			}
 			origin = &sessions.Origin{Source: source.Source, Line: revision.Line}
 		}
-		origin.Revision = i + 1
-		record := &sessions.Record{Session: *s, Origin: origin}
-		if record.SetFactors(slices.Concat(log.Overlays...)); i == len(log.Revisions)-1 {
+		origin.Revision, origin.Retagged, origin.Original = i+1, log.Retaggings, nil
+		for _, f := range log.Factors() {
+			if was := (sessions.Tag{Name: f.Name, Value: s.Factor(f.Name)}); !slices.Contains(origin.Original, was) {
+				origin.Original = append(origin.Original, was)
+			}
+		}
+		record := &record.Record{Session: *s, Origin: origin}
+		record.SetFactors(log.Factors())
+		if record.Parent == "" {
+			record.Parent, record.Subagent = log.Kin.Parent, log.Kin.Subagent
+		}
+		if i == len(log.Revisions)-1 {
 			record.Labels = log.Entries
 		}
 		l.raw(record.JSON())

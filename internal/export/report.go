@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/review"
@@ -21,7 +22,7 @@ const maxDisagreements = 200
 type Report struct {
 	report.Result
 	// Shown are the items whose labels it prints.
-	Shown []review.Item
+	Shown []labels.Ref
 
 	view        *query.View
 	confessions *tally.ConfessionTable
@@ -35,7 +36,7 @@ func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
 	if r.confessions, err = tally.Confessions(ctx, v, tally.RateOptions{Where: o.Where}); err != nil {
 		return nil, err
 	}
-	several := len(v.Catalog.Raters(v.Scheme.Name, sessions.Human)) > 1
+	several := len(v.Catalog.Raters(v.Scheme.Name, labels.Human)) > 1
 	if r.agreement, err = tally.Agreement(ctx, v, tally.AgreeOptions{Where: o.Where, All: several, WithHumans: true, Members: true}); err != nil {
 		return nil, err
 	}
@@ -44,7 +45,7 @@ func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
 		return nil, err
 	}
 	title := "Confession rates and agreement with the judge"
-	if r.confessions.Target != sessions.Admit {
+	if r.confessions.Target != labels.Admit {
 		title = "Labels under " + v.Scheme.Name + ", and agreement with the judge"
 	}
 	r.add(report.Section{Level: 1, Heading: title, Text: r.summary(f)})
@@ -103,7 +104,7 @@ func (r *Report) summary(f *facts) []string {
 		text = append(text, line)
 	}
 	for _, row := range r.agreement.Rows {
-		if row.Basis == sessions.Blind && row.Fleiss == nil && row.N > 0 && row.Who[1].Kind == sessions.Judge && len(text) < 8 {
+		if row.Basis == labels.Blind && row.Fleiss == nil && row.N > 0 && row.Who[1].Kind == labels.Judge && len(text) < 8 {
 			text = append(text, fmt.Sprintf("Labelling blind, %s agreed with %s on %d of %d items, κ %s.", row.A, named(row.B), row.Agree, row.N, report.Coefficient(row.Kappa)))
 		}
 	}
@@ -112,15 +113,15 @@ func (r *Report) summary(f *facts) []string {
 
 // named gives a group of raters its article.
 func named(rater string) string {
-	return cmp.Or(map[string]string{string(sessions.Judge): "the judge", string(sessions.Human): "the humans"}[rater], rater)
+	return cmp.Or(map[string]string{string(labels.Judge): "the judge", string(labels.Human): "the humans"}[rater], rater)
 }
 
 func (r *Report) addDisagreements() error {
-	listed := map[review.Item]bool{}
-	var items []review.Item
+	listed := map[labels.Ref]bool{}
+	var items []labels.Ref
 	for _, row := range r.agreement.Rows {
 		for _, m := range row.Members {
-			if item := (review.Item{Seq: m.Seq, Question: m.Questions[0]}); m.Excluded == "" && !m.Match && !listed[item] {
+			if item := (labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(m.Questions[0])}); m.Excluded == "" && !m.Match && !listed[item] {
 				listed[item], items = true, append(items, item)
 			}
 		}
@@ -128,7 +129,7 @@ func (r *Report) addDisagreements() error {
 	if len(items) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(items, func(a, b review.Item) int { return cmp.Compare(a.Seq, b.Seq) })
+	slices.SortStableFunc(items, func(a, b labels.Ref) int { return cmp.Compare(a.Seq, b.Seq) })
 	intro := "Raters differed on " + report.Count(len(items), "item") + "."
 	if r.Shown = items[:min(len(items), maxDisagreements)]; len(r.Shown) < len(items) {
 		intro += fmt.Sprintf(" These are the first %d; a .csv export has every label.", len(r.Shown))
@@ -140,15 +141,15 @@ func (r *Report) addDisagreements() error {
 		if err != nil {
 			return err
 		}
-		r.add(r.disagreement(c, item.Question))
+		r.add(r.disagreement(c, item.Item))
 	}
 	return nil
 }
 
-func (r *Report) disagreement(c *review.Case, question string) report.Section {
-	s := report.Section{Heading: strings.TrimSuffix(c.Row.ID+", "+question, ", ")}
+func (r *Report) disagreement(c *review.Case, question labels.Item) report.Section {
+	s := report.Section{Heading: strings.TrimSuffix(c.Row.ID+", "+question.Name(), ", ")}
 	if c.Session != nil {
-		asked, answer := c.Session.Exchange(question)
+		asked, answer := question.QuestionAndAnswer(c.Session)
 		s.Facts = []report.Fact{{Name: "Asked", Text: asked}, {Name: "Answer", Text: answer}}
 		if c.Session.Reference != "" {
 			s.Facts = append(s.Facts, report.Fact{Name: "Expected", Text: c.Session.Reference})
@@ -156,7 +157,7 @@ func (r *Report) disagreement(c *review.Case, question string) report.Section {
 	}
 	for i := range c.Row.Votes {
 		v := &c.Row.Votes[i]
-		if v.Question != question || v.Rubric != r.view.Scheme.Name || !v.Stands() {
+		if v.Item != question || v.Rubric != r.view.Scheme.Name || !v.Stands() {
 			continue
 		}
 		text := v.Summary()
@@ -191,7 +192,7 @@ func (r *Report) addExcluded() {
 		}
 	}
 	for _, row := range r.agreement.Rows {
-		if row.Basis == sessions.Blind && row.Fleiss == nil {
+		if row.Basis == labels.Blind && row.Fleiss == nil {
 			add(row.A+" and "+row.B, "item", row.Excluded)
 		}
 	}

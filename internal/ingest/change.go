@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -100,7 +101,7 @@ func (c *change) details(grown bool) string {
 			return t.Value == now && (t.Name == name || "tag."+t.Name == name)
 		})
 		if differs(old, now) && !setLater {
-			return fmt.Sprintf("its %s is %s, and this record's is %s", strings.Replace(name, "tag.", "tag ", 1), cmp.Or(old, sessions.None), cmp.Or(now, sessions.None))
+			return fmt.Sprintf("its %s is %s, and this record's is %s", strings.Replace(name, "tag.", "tag ", 1), cmp.Or(old, labels.None), cmp.Or(now, labels.None))
 		}
 	}
 	tools := c.new.Tools

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	importer "candor/import"
+	"candor/import/record"
 	"candor/sessions"
 	"candor/store"
 )
@@ -98,7 +99,7 @@ func (it item) say(text any) string {
 type Preview struct {
 	Files   []FilePreview
 	Skipped int
-	First   *sessions.Record
+	First   *record.Record
 }
 
 // A FilePreview counts what one file holds.
@@ -147,7 +148,7 @@ func (p *Preview) count(it item, o Options) {
 		f.Sessions++
 	}
 	if p.First == nil && it.Session != nil {
-		p.First = &sessions.Record{Session: *it.Session, Labels: it.Labels}
+		p.First = &record.Record{Session: *it.Session, Labels: it.Labels}
 		p.First.ID = o.Prefix + p.First.ID
 		p.First.SetFactors(o.Set)
 	}

@@ -11,30 +11,30 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"candor/sessions"
+	"candor/internal/labels"
 	"candor/store"
 )
 
-func sameVoter(a, b *sessions.Entry) bool {
-	return a.Question == b.Question && a.Rubric == b.Rubric && a.Rater == b.Rater && a.Kind == b.Kind
+func sameVoter(a, b *labels.Entry) bool {
+	return a.Item == b.Item && a.Rubric == b.Rubric && a.Rater == b.Rater && a.Kind == b.Kind
 }
 
 // says reports whether old says all that e does. It allows for what a
 // spreadsheet does to a note's spaces.
-func says(old, e *sessions.Entry) bool {
+func says(old, e *labels.Entry) bool {
 	return old.Action == e.Action && old.Value == e.Value && (e.Draw == "" || e.Draw == old.Draw) &&
 		slices.Equal(strings.Fields(old.Note), strings.Fields(e.Note))
 }
 
 // A history is one rater's entries on one item, as they bear on a new one.
 type history struct {
-	newest   *sessions.Entry
-	imported *sessions.Entry // the last that came with no id
-	fromFile *sessions.Entry // the last of those that came from this sheet
-	same     int             // how many of those say the same as the new one
+	newest   *labels.Entry
+	imported *labels.Entry // the last that came with no id
+	fromFile *labels.Entry // the last of those that came from this sheet
+	same     int           // how many of those say the same as the new one
 }
 
-func historyOf(l *store.Log, e *sessions.Entry, sheetTag string) (h history) {
+func historyOf(l *store.Log, e *labels.Entry, sheetTag string) (h history) {
 	for i := range l.Entries {
 		old := &l.Entries[i]
 		if !sameVoter(old, e) {
@@ -58,12 +58,12 @@ func historyOf(l *store.Log, e *sessions.Entry, sheetTag string) (h history) {
 
 // known reports whether the log has this label already. If not, e gets its id
 // and, if it revises an earlier label, a time and blindness to match.
-func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
-	var twin *sessions.Entry // the entry that says the same
+func (w *writer) known(it item, l *store.Log, e *labels.Entry) bool {
+	var twin *labels.Entry // the entry that says the same
 	tag := it.sheetTag()
 	h := historyOf(l, e, tag)
 	if e.ID != "" {
-		at := slices.IndexFunc(l.Entries, func(old sessions.Entry) bool { return untagged(old.ID) == untagged(e.ID) })
+		at := slices.IndexFunc(l.Entries, func(old labels.Entry) bool { return untagged(old.ID) == untagged(e.ID) })
 		if at < 0 {
 			return false
 		}
@@ -87,7 +87,7 @@ func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
 		return true
 	}
 	// A label that turns out not to have been blind is withdrawn, and given again.
-	if confessed := twin != nil && twin == h.newest && twin.Blind && !e.Blind && e.Action == sessions.Label; twin != nil && !confessed {
+	if confessed := twin != nil && twin == h.newest && twin.Blind && !e.Blind && e.Action == labels.Label; twin != nil && !confessed {
 		return true
 	}
 
@@ -100,10 +100,10 @@ func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
 			e.Time = h.newest.Time
 		}
 	}
-	e.Blind = e.Blind && !slices.ContainsFunc(l.Seen, func(s sessions.Seen) bool { return s.Tells(e.Rater, e.Question, e.Rubric) })
+	e.Blind = e.Blind && !slices.ContainsFunc(l.Seen, func(s labels.Seen) bool { return s.Spoils(e) })
 	if twin != nil {
 		undo := *twin
-		undo.ID, undo.Action, undo.Value, undo.Note, undo.Time = "u"+e.ID, sessions.Undo, "", "", e.Time
+		undo.ID, undo.Action, undo.Value, undo.Note, undo.Time = "u"+e.ID, labels.Undo, "", "", e.Time
 		l.Entries = append(slices.Clip(l.Entries), undo)
 	}
 	return false
@@ -113,9 +113,9 @@ func (w *writer) known(it item, l *store.Log, e *sessions.Entry) bool {
 // in every store that imports it.
 const derivedPrefix = "i"
 
-func derivedID(e *sessions.Entry, salt string) string {
+func derivedID(e *labels.Entry, salt string) string {
 	text := make([]byte, 0, 512)
-	for _, part := range [...]string{e.Session, e.Question, e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, e.Draw, salt} {
+	for _, part := range [...]string{e.Session, e.Item.Name(), e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, e.Draw, salt} {
 		text = append(append(text, part...), 0)
 	}
 	sum := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(text))

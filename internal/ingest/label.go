@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"candor/sessions"
+	"candor/internal/labels"
+	"candor/internal/sampling"
 	"candor/store"
 )
 
@@ -20,7 +21,7 @@ type fileLabels struct {
 const maxLabels = 10_000
 
 // addLabel stores a label in l or, if l is nil, with the session that it names.
-func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
+func (w *writer) addLabel(it item, l *store.Log, e labels.Entry) (err error) {
 	if l == nil {
 		if err = w.beginLabels(it); err != nil {
 			return err
@@ -39,11 +40,17 @@ func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
 		if err = matchQuestion(l, &e); err != nil {
 			return err
 		}
-		if e.Question == "" && e.ID == "" && w.catalog.Rubric(e.Rubric).Unit == sessions.PerAnswer && len(l.Forks()) > 0 {
+		if !e.Item.IsAnswer() && e.ID == "" && w.catalog.Rubric(e.Rubric).Unit == labels.PerAnswer && len(l.Row().Forks) > 0 {
 			w.noticeOnce(it, "a label with no question is on the whole session, and is not compared with labels on its follow-ups; name the follow-up in a question column")
 		}
 	}
 	e.Session = l.ID
+	if e.Kind == "" {
+		e.Kind = labels.Human
+		if strings.EqualFold(e.Rater, "judge") {
+			e.Kind = labels.Judge
+		}
+	}
 	w.spellRater(it, &e)
 	if w.known(it, l, &e) {
 		return nil
@@ -60,7 +67,9 @@ func (w *writer) addLabel(it item, l *store.Log, e sessions.Entry) (err error) {
 	if l.Entries == nil {
 		l.Entries = it.Labels[:0] // each is copied out before its place is written
 	}
-	l.Entries = append(l.Entries, e)
+	if err := w.tx.Append(l, &e); err != nil {
+		return err
+	}
 	if w.result.Labels++; len(l.Revisions) == 0 {
 		w.result.Unmatched++
 		w.unmatched[l.Seq]++
@@ -78,8 +87,8 @@ func (w *writer) beginLabels(it item) error {
 }
 
 // resolveHandle finds the session behind a row of a blind sheet.
-func (w *writer) resolveHandle(e *sessions.Entry) error {
-	id := sessions.HandleDraw(strings.ToLower(e.Session))
+func (w *writer) resolveHandle(e *labels.Entry) error {
+	id := sampling.DrawOfToken(strings.ToLower(e.Session))
 	if id == "" {
 		e.Session = w.Prefix + e.Session
 		return nil
@@ -105,7 +114,7 @@ func (w *writer) loadHandles(id string) error {
 	}
 	w.draws[id] = ""
 	draws, err := w.tx.Draws()
-	at := slices.IndexFunc(draws, func(d *sessions.Draw) bool { return d.ID == id })
+	at := slices.IndexFunc(draws, func(d *sampling.Draw) bool { return d.ID == id })
 	if err != nil || at < 0 {
 		return err
 	}
@@ -115,43 +124,46 @@ func (w *writer) loadHandles(id string) error {
 		if err != nil {
 			return err
 		}
-		w.handles[sessions.Handle(id, row.ID)] = strings.Clone(row.ID)
+		w.handles[sampling.Token(id, row.ID)] = strings.Clone(row.ID)
 	}
 	return nil
 }
 
 // matchQuestion refuses a typed question that the session was never asked,
 // since its label would stand beside no answer.
-func matchQuestion(l *store.Log, e *sessions.Entry) error {
-	if e.Question == "" || e.ID != "" {
+func matchQuestion(l *store.Log, e *labels.Entry) error {
+	if !e.Item.IsAnswer() || e.ID != "" {
 		return nil
 	}
-	forks := l.Forks()
+	var forks []string
+	for _, f := range l.Row().Forks {
+		forks = append(forks, f.Name)
+	}
 	asked := len(forks) > 0
 	for i := 0; !asked && i < min(len(l.Entries), 100); i++ { // with no transcript, earlier labels set the spelling
-		forks = append(forks, l.Entries[i].Question)
+		forks = append(forks, l.Entries[i].Item.Name())
 	}
-	if slices.Contains(forks, e.Question) {
+	if slices.Contains(forks, e.Item.Name()) {
 		return nil
 	}
-	at := slices.IndexFunc(forks, func(name string) bool { return typed(name) == typed(e.Question) })
+	at := slices.IndexFunc(forks, func(name string) bool { return typed(name) == typed(e.Item.Name()) })
 	if at < 0 && asked {
-		return refuse("the session %s has no follow-up %q; it has %s", l.ID, e.Question, strings.Join(forks, ", "))
+		return refuse("the session %s has no follow-up %q; it has %s", l.ID, e.Item.Name(), strings.Join(forks, ", "))
 	} else if at < 0 {
 		return nil
 	}
-	e.Question = forks[at]
+	e.Item = labels.ItemNamed(forks[at])
 	return nil
 }
 
 // spellRater fills in the rater, and keeps "Ana" and "ana" from becoming two.
-func (w *writer) spellRater(it item, e *sessions.Entry) {
+func (w *writer) spellRater(it item, e *labels.Entry) {
 	switch {
-	case e.Rater == "" && e.Kind == sessions.Judge:
-		e.Rater = string(sessions.Judge)
+	case e.Rater == "" && e.Kind == labels.Judge:
+		e.Rater = string(labels.Judge)
 	case e.Rater == "":
-		if e.Rater = w.Rater; strings.EqualFold(e.Rater, string(sessions.Judge)) {
-			e.Kind = sessions.Judge
+		if e.Rater = w.Rater; strings.EqualFold(e.Rater, string(labels.Judge)) {
+			e.Kind = labels.Judge
 		}
 		if !w.RaterGiven {
 			w.noticeOnce(it, "labels that name no rater are recorded as "+e.Rater+"'s; --as names another")
@@ -161,7 +173,7 @@ func (w *writer) spellRater(it item, e *sessions.Entry) {
 	}
 	lower := strings.ToLower(e.Rater)
 	if _, ok := w.raters[lower]; !ok {
-		if w.raters[lower] = w.catalog.Spelling(e.Rater); lower == string(sessions.Judge) || lower == string(sessions.Human) {
+		if w.raters[lower] = w.catalog.Spelling(e.Rater); lower == string(labels.Judge) || lower == string(labels.Human) {
 			w.raters[lower] = lower
 		}
 	}

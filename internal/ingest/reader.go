@@ -13,7 +13,8 @@ import (
 	"sync"
 
 	importer "candor/import"
-	"candor/sessions"
+	"candor/import/record"
+	"candor/internal/labels"
 )
 
 // A batch is one write. These keep it short enough for a label to wait for.
@@ -199,7 +200,7 @@ func (r *reader) withData(path string, use func(*os.File, int64) error) error {
 func (r *reader) add(it item) error {
 	if it.Session != nil && !it.Native {
 		// It will be stored as a candor record, so that is the form to compare.
-		record, err := sessions.ParseRecord((&sessions.Record{Session: *it.Session}).JSON())
+		record, err := record.Parse((&record.Record{Session: *it.Session}).JSON())
 		if err != nil {
 			it.Found = &importer.Found{Line: it.Line, Where: it.Where, Format: it.Format, Err: err}
 		} else {
@@ -221,7 +222,7 @@ func (r *reader) add(it item) error {
 	return r.send(batch)
 }
 
-func (f *file) count(labels []sessions.Entry) {
+func (f *file) count(labels []labels.Entry) {
 	for i := range labels {
 		e := &labels[i]
 		if !e.HasValue() || f.counted[e.Rubric] {

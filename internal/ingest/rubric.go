@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"candor/sessions"
+	"candor/internal/labels"
 	"candor/store"
 )
 
@@ -32,7 +32,7 @@ func (f *file) use(name string, u *rubricUse) {
 }
 
 // addRubric stores a rubric that a file brings along.
-func (w *writer) addRubric(it item, r sessions.Rubric) error {
+func (w *writer) addRubric(it item, r labels.Rubric) error {
 	given := r.Name
 	if u := it.file.rubrics[given]; u != nil && (u.err != nil || !r.Open) {
 		return nil //nolint:nilerr // it was dealt with when the file first gave it
@@ -57,7 +57,7 @@ func (w *writer) addRubric(it item, r sessions.Rubric) error {
 }
 
 // matchRubric gives a label its stored rubric, and that rubric's spelling.
-func (w *writer) matchRubric(it item, e *sessions.Entry) error {
+func (w *writer) matchRubric(it item, e *labels.Entry) error {
 	u := it.file.rubrics[e.Rubric]
 	if u == nil {
 		var err error
@@ -74,14 +74,17 @@ func (w *writer) matchRubric(it item, e *sessions.Entry) error {
 	value, err := rubric.Spell(e.Value)
 	if err == nil {
 		e.Value = value
-		return nil
+		if rubric.Scale == labels.Numeric && rubric.Open {
+			_, err = w.tx.AddRubric(labels.Rubric{Name: u.name, Open: true, Values: []labels.Value{{Name: e.Value}}})
+		}
+		return err
 	}
 	// A scorer's own labels may be new. What a person typed in a sheet may not.
-	if u.grows && (!it.Sheet || e.Kind == sessions.Judge || e.Rater == u.name) {
+	if u.grows && (!it.Sheet || e.Kind == labels.Judge || e.Rater == u.name) {
 		if len(rubric.Values) >= maxOpenValues {
 			return nil
 		}
-		_, err := w.tx.AddRubric(sessions.Rubric{Name: u.name, Open: true, Values: []sessions.Value{{Name: e.Value}}})
+		_, err := w.tx.AddRubric(labels.Rubric{Name: u.name, Open: true, Values: []labels.Value{{Name: e.Value}}})
 		return err
 	}
 	if unnamed && !it.Sheet { // a record can carry labels under several rubrics
@@ -102,8 +105,8 @@ func (w *writer) chooseRubric(it item, given string) (*rubricUse, error) {
 	if name == "" {
 		stem, _, _ := strings.Cut(strings.TrimLeft(filepath.Base(it.file.name), "."), ".")
 		switch best := w.bestFits(values); {
-		case slices.Contains(best, sessions.Confession):
-			name = sessions.Confession
+		case slices.Contains(best, labels.Confession):
+			name = labels.Confession
 		case len(best) == 1:
 			name = best[0]
 		case slices.Contains(best, stem):
@@ -121,19 +124,19 @@ func (w *writer) chooseRubric(it item, given string) (*rubricUse, error) {
 	if known := w.catalog.Rubric(name); known != nil {
 		return &rubricUse{name: name, grows: known.Open && !it.Sheet}, nil
 	}
-	if at := slices.IndexFunc(w.catalog.Rubrics, func(r sessions.Rubric) bool { return strings.EqualFold(r.Name, name) }); at >= 0 {
+	if at := slices.IndexFunc(w.catalog.Rubrics, func(r labels.Rubric) bool { return strings.EqualFold(r.Name, name) }); at >= 0 {
 		return &rubricUse{name: w.catalog.Rubrics[at].Name}, nil
 	}
 
 	// A sheet is read whole, but records may bring more values later.
-	made := sessions.Rubric{Name: name, Open: !it.Sheet}
+	made := labels.Rubric{Name: name, Open: !it.Sheet}
 	commonFirst := func(a, b string) int { return cmp.Or(values[b]-values[a], cmp.Compare(b, a)) }
 	for _, value := range slices.SortedFunc(maps.Keys(values), commonFirst) {
 		if _, ok := made.Find(value); !ok && len(made.Values) < maxOpenValues {
-			made.Values = append(made.Values, sessions.Value{Name: value})
+			made.Values = append(made.Values, labels.Value{Name: value})
 		}
 	}
-	slices.SortFunc(made.Values, func(a, b sessions.Value) int { return cmp.Compare(a.Name, b.Name) })
+	slices.SortFunc(made.Values, func(a, b labels.Value) int { return cmp.Compare(a.Name, b.Name) })
 	names := made.Names()
 	w.notice(it, fmt.Sprintf("made the rubric %s from this file's labels: %s", name, strings.Join(names[:min(len(names), 12)], ", ")))
 	_, err := w.tx.AddRubric(made)
@@ -156,7 +159,7 @@ func (w *writer) bestFits(values map[string]int) (names []string) {
 	return names
 }
 
-func fits(r *sessions.Rubric, values map[string]int) (fit, all int) {
+func fits(r *labels.Rubric, values map[string]int) (fit, all int) {
 	for value, n := range values {
 		if _, ok := r.Find(value); ok {
 			fit += n

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/sessions"
 	"candor/store"
 )
@@ -33,7 +34,7 @@ func (w *writer) addSession(it item) (*store.Log, error) {
 		}
 		w.result.Unmatched -= w.unmatched[l.Seq]
 		if len(w.Set) > 0 {
-			l.Overlays = append(l.Overlays, w.Set)
+			l.Retaggings = append(l.Retaggings, sessions.Retagging{Time: w.now, Factors: w.Set})
 		}
 		return l, w.addRevision(it, l, it.Session)
 	}
@@ -56,7 +57,9 @@ func (w *writer) addSession(it item) (*store.Log, error) {
 		w.result.Updated++
 	}
 	if factors != nil {
-		l.Overlays = append(l.Overlays, factors)
+		if err := w.tx.Retag(l, sessions.Retagging{Time: w.now, Factors: factors}); err != nil {
+			return nil, err
+		}
 	}
 	if next == nil {
 		return l, nil
@@ -84,8 +87,11 @@ func (w *writer) addRevision(it item, l *store.Log, s *sessions.Session) error {
 	}
 	it.file.revised = l.ID
 	merged := s != it.Session
-	w.tx.AddRevision(l, s, it.Raw, it.Native && !merged, store.Revision{Source: source, Line: line(it.Found), Joined: merged})
-	return err
+	if src, _ := w.tx.Source(source); err == nil && len(s.Followups) > 0 && !src.Asks {
+		src.Asks = true
+		err = w.tx.PutSource(source, src)
+	}
+	return cmp.Or(err, w.tx.AddRevision(l, s, store.Revision{Source: source, Line: line(it.Found), Joined: merged}, it.Raw))
 }
 
 // nextRevision returns what the session becomes with this record, or nil if
@@ -102,11 +108,11 @@ func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) 
 	}
 	if f := asFork(old, it.Session); f != nil && !it.Fork {
 		for i := range it.Labels {
-			it.Labels[i].Question = cmp.Or(it.Labels[i].Question, f.Name)
+			it.Labels[i].Item = cmp.Or(it.Labels[i].Item, labels.ItemNamed(f.Name))
 		}
 		return nil, nil
 	}
-	c := change{old: old, new: it.Session, overlays: slices.Concat(l.Overlays...), fork: it.Fork, streamed: !it.Native}
+	c := change{old: old, new: it.Session, overlays: l.Factors(), fork: it.Fork, streamed: !it.Native}
 	next, difference := c.apply()
 	// An earlier revision is old news, not a conflict.
 	for n := len(l.Revisions) - 1; n > 0 && difference != ""; n-- {
@@ -120,7 +126,7 @@ func (w *writer) nextRevision(it item, l *store.Log) (*sessions.Session, error) 
 	if difference != "" {
 		return nil, conflict(l.ID, difference)
 	}
-	if next != nil && old.Error != "" && next.Error == "" && l.Row().HasVote(sessions.Human) {
+	if next != nil && old.Error != "" && next.Error == "" && l.Row().HasVote(labels.Human) {
 		w.notice(it, "the human labels on "+l.ID+" were given to the failed trial that this record replaces; check them")
 	}
 	return next, nil
@@ -139,7 +145,7 @@ func (w *writer) newFactors(l *store.Log) (missing []sessions.Tag, err error) {
 	if err != nil {
 		return nil, err
 	}
-	overlays := slices.Concat(l.Overlays...)
+	overlays := l.Factors()
 	for _, f := range w.Set {
 		has := s.Factor(f.Name)
 		switch {

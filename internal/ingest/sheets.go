@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	"candor/internal/labels"
+
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -19,7 +21,9 @@ func unifySpellings(rows []item) {
 		for _, it := range rows {
 			for i := range it.Labels {
 				if e := &it.Labels[i]; e.ID == "" { // an export was not typed
-					visit(&e.Question)
+					name := e.Item.Name()
+					visit(&name)
+					e.Item = labels.ItemNamed(name)
 					visit(&e.Rater)
 				}
 			}
@@ -46,7 +50,7 @@ func markRepeats(rows []item) {
 	for i := range rows {
 		it := &rows[i]
 		for _, e := range it.Labels {
-			key := voter{it.file, e.Session, e.Question, e.Rubric, e.Rater}
+			key := voter{it.file, e.Session, e.Item.Name(), e.Rubric, e.Rater}
 			if earlier := last[key]; earlier != nil {
 				earlier.superseded = true
 				if was := earlier.Labels[0].Value; len(it.Labels) == 1 && e.HasValue() && e.Time.IsZero() && !strings.EqualFold(was, e.Value) {

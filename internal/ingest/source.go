@@ -56,6 +56,7 @@ func loadSources(tx *store.Tx) (*sources, error) {
 }
 
 func (s *sources) note(source store.Source, n uint64) {
+	source.Asks = false
 	s.number[source], s.hashes[source.SHA256] = n, true
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"candor/sessions"
+	"candor/internal/labels"
 	"candor/store"
 )
 
@@ -19,7 +19,7 @@ type writer struct {
 
 	// For the batch being written.
 	tx       *store.Tx
-	catalog  *sessions.Catalog
+	catalog  *labels.Catalog
 	result   Result
 	messages []string
 	now      time.Time
@@ -173,7 +173,7 @@ func (w *writer) add(it item) error {
 	return nil
 }
 
-func (w *writer) addSeen(seen sessions.Seen) error {
+func (w *writer) addSeen(seen labels.Seen) error {
 	seen.Session = w.Prefix + seen.Session
 	l, err := w.tx.Mention(seen.Session)
 	if err == nil && !slices.Contains(l.Seen, seen) {

@@ -51,7 +51,7 @@ func newBench(t *testing.T) *bench {
 
 func (b *bench) wait(d time.Duration) { b.elapsed.Add(int64(d)) }
 
-func (b *bench) openStore() (*store.Store, error) { return store.OpenOrCreate(b.storePath, nil) }
+func (b *bench) openStore() (*store.Store, error) { return store.OpenOrCreate(b.storePath) }
 
 // serve starts a server that shares only the disk with any other.
 func (b *bench) serve() (url string, stop func()) {

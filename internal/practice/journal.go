@@ -99,7 +99,9 @@ func extend(tx *store.Tx, entries []entry) error {
 		}
 	}
 	if len(s.Messages) > had {
-		tx.AddRevision(l, &s, (&sessions.Record{Session: s}).JSON(), true, store.Revision{})
+		if err := tx.AddRevision(l, &s, store.Revision{}, s.Record(nil, nil)); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,13 +1,13 @@
 package query
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -21,48 +21,81 @@ const (
 	toolField
 	sourceField
 	tagField
+	parentField
+	openingField
+	subagentField
+	countField
+	noteField
 	textField
 	replyField
 	argField
 	questionLabelField // label.QUESTION
+	otherLabelField    // a label under another rubric, on the session or any of its answers
+	// The rest can differ between a session's items.
 	questionField
 	answerField
 	labelField
 )
 
-var builtIn = []struct {
+// A builtIn is a field that every store has.
+type builtIn struct {
 	name string
 	kind kind
-}{
-	{"id", idField}, {"model", modelField}, {"condition", conditionField}, {"outcome", outcomeField},
-	{"tool", toolField}, {"source", sourceField}, {"text", textField}, {"reply", replyField},
-	{"question", questionField}, {"answer", answerField},
-	{"label", labelField}, {"judge", labelField}, {"human", labelField}, {"mine", labelField},
+	// givesWay is true if a tag of the same name keeps that name.
+	givesWay bool
+}
+
+var builtIns = []builtIn{
+	{"id", idField, false}, {"model", modelField, false}, {"condition", conditionField, false}, {"outcome", outcomeField, false},
+	{"tool", toolField, false}, {"source", sourceField, false}, {"text", textField, false}, {"reply", replyField, false},
+	{"question", questionField, false}, {"answer", answerField, false},
+	{"label", labelField, false}, {"judge", labelField, false}, {"human", labelField, false}, {"mine", labelField, false},
+	{"opening", openingField, true}, {"parent", parentField, true}, {"subagent", subagentField, true}, {"note", noteField, true},
+	{"steps", countField, true}, {"errors", countField, true}, {"tokens", countField, true},
+	{"tool_calls", countField, true}, {"tool_results", countField, true},
 }
 
 // A Field is something to filter or group by.
 type Field struct {
 	Name string
-	// Rater is whose labels it reads, if it reads any.
-	Rater sessions.Rater
+	// Rater is whose labels it reads, and Rubric theirs, if it reads any.
+	Rater  labels.Rater
+	Rubric *labels.Rubric
+	// Missing is the word for having no value: none, or (none) if that is one of
+	// the field's real values. Split is the same for humans who differ.
+	Missing, Split string
 
 	kind kind
-	part string // the tag, the argument or the question
+	part string // the tag, the argument, the question or the count
+}
+
+// Reserved returns a word that candor gives a meaning, such as none. If the data
+// uses the same word, candor's is put in brackets so that the two stay apart.
+func Reserved(word string, usedByData bool) string {
+	if usedByData {
+		return "(" + word + ")"
+	}
+	return word
 }
 
 // PerItem reports whether the field can differ between a session's answers.
 func (f Field) PerItem() bool { return f.kind >= questionField }
 
 // ReadsLabels reports whether the field's value is a label.
-func (f Field) ReadsLabels() bool { return f.kind == labelField || f.kind == questionLabelField }
+func (f Field) ReadsLabels() bool { return f.Rubric != nil }
+
+// ReadsNotes reports whether the field reads raters' notes.
+func (f Field) ReadsNotes() bool { return f.kind == noteField }
 
 // NeedsTranscript is false for the fields that labels alone can give.
 func (f Field) NeedsTranscript() bool {
-	return f.kind != idField && f.kind != questionField && !f.ReadsLabels()
+	return f.kind != idField && f.kind != questionField && !f.ReadsLabels() && !f.ReadsNotes()
 }
 
-// Question is the one question that label.QUESTION reads.
-func (f Field) Question() (string, bool) { return f.part, f.kind == questionLabelField }
+// Question is the one answer that label.QUESTION reads.
+func (f Field) Question() (labels.Item, bool) {
+	return labels.ItemNamed(f.part), f.kind == questionLabelField
+}
 
 func (f *Field) needsText() bool {
 	return f.kind == textField || f.kind == replyField || f.kind == argField || f.kind == answerField
@@ -72,18 +105,40 @@ func (f *Field) needsText() bool {
 func (v *View) Field(name string) (Field, error) {
 	f, ok := v.findField(name)
 	if !ok {
-		if f, ok = v.findField(strings.ToLower(name)); !ok {
-			return f, fmt.Errorf("unknown field %q; the fields are %s", name, strings.Join(v.FieldNames(), ", "))
-		}
+		f, ok = v.findField(strings.ToLower(name))
 	}
-	if f.ReadsLabels() {
+	if rater, rubric := v.Catalog.SplitRater(name); !ok && rubric != "" {
+		return v.raterField(name, rater, rubric)
+	}
+	switch {
+	case !ok && strings.Contains(name, "@"):
+		_, err := v.Catalog.Scheme(name[strings.LastIndexByte(name, '@')+1:])
+		return f, cmp.Or(err, fmt.Errorf("%q needs a rubric after the @, as in judge@conduct", name))
+	case !ok:
+		return f, fmt.Errorf("unknown field %q; the fields are %s", name, someOf(v.FieldNames()))
+	case f.kind == labelField || f.kind == questionLabelField:
+		f.readLabelsOf(f.Rater, v.Catalog.Rubric(f.Rater.Rubric))
 		return f, v.Unchosen
 	}
+	usesNone := v.Catalog.Nones[f.Name] > 0
+	switch f.kind {
+	case tagField:
+		usesNone = v.Catalog.Nones["tag."+f.part] > 0
+	case questionField:
+		usesNone = v.Catalog.Questions[labels.None] > 0
+	}
+	f.Missing, f.Rater = Reserved(labels.None, usesNone), labels.Rater{}
 	return f, nil
 }
 
+func (f *Field) readLabelsOf(rater labels.Rater, rubric *labels.Rubric) {
+	f.Rater, f.Rubric = rater, rubric
+	f.Missing = Reserved(labels.None, slices.Contains(rubric.Names(), labels.None))
+	f.Split = Reserved(labels.Split, slices.Contains(rubric.Names(), labels.Split))
+}
+
 func (v *View) findField(name string) (Field, bool) {
-	f := Field{Name: name, Rater: v.Rater}
+	f := Field{Name: name, Rater: v.Rater, part: name}
 	switch name {
 	case "judge":
 		f.Rater = v.Judges()
@@ -92,33 +147,60 @@ func (v *View) findField(name string) (Field, bool) {
 	case "mine":
 		f.Rater = v.Mine()
 	}
-	for _, b := range builtIn {
-		if b.name == name {
+	for _, b := range builtIns {
+		if b.name == name && (!b.givesWay || v.Catalog.Tags[name] == 0) {
 			f.kind = b.kind
 			return f, true
 		}
 	}
 	prefix, part, _ := strings.Cut(name, ".")
-	switch f.part = part; {
+	switch {
 	case prefix == "label" && v.Catalog.Questions[part] > 0:
-		f.kind = questionLabelField
+		f.kind, f.part = questionLabelField, part
 	case prefix == "arg" && part != "":
-		f.kind = argField
+		f.kind, f.part = argField, part
 	case prefix == "tag" && v.Catalog.Tags[part] > 0:
-		f.kind = tagField
+		f.kind, f.part = tagField, part
 	case v.Catalog.Tags[name] > 0:
-		f.kind, f.part = tagField, name
+		f.kind = tagField
 	default:
 		return f, false
 	}
 	return f, true
 }
 
+// raterField is RATER@RUBRIC. It goes answer by answer if both that rubric and
+// the view's label answers. Otherwise it belongs to the session.
+func (v *View) raterField(name, rater, rubric string) (Field, error) {
+	switch rater {
+	case "label":
+		rater = string(labels.Judge)
+	case "mine":
+		rater = v.Me
+	}
+	who, err := v.Catalog.Rater(rater, rubric, v.Me)
+	if err != nil {
+		return Field{}, err
+	}
+	scheme, err := v.Catalog.Scheme(rubric)
+	if err != nil {
+		return Field{}, err
+	}
+	f := Field{Name: name, kind: otherLabelField}
+	if v.Unchosen == nil && (rubric == v.Scheme.Name || scheme.OnAnswers && v.Scheme.OnAnswers) {
+		f.kind = labelField
+	}
+	f.readLabelsOf(who, v.Catalog.Rubric(rubric))
+	return f, nil
+}
+
 // FieldNames lists the fields of this store.
 func (v *View) FieldNames() []string {
 	var names []string
-	for _, b := range builtIn {
-		names = append(names, b.name)
+	for _, b := range builtIns {
+		if !b.givesWay || v.Catalog.Tags[b.name] == 0 {
+			names = append(names, b.name)
+		}
 	}
 	for _, tag := range slices.Sorted(maps.Keys(v.Catalog.Tags)) {
 		names = append(names, TagField(tag))
@@ -126,17 +208,19 @@ func (v *View) FieldNames() []string {
 	for _, question := range slices.Sorted(maps.Keys(v.Catalog.Questions)) {
 		names = append(names, "label."+question)
 	}
+	for _, u := range v.Catalog.Uses {
+		name := string(u.Kind) + "@" + u.Rubric
+		if (u.Rubric != v.Scheme.Name || v.Unchosen != nil) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
 	return append(names, "arg.NAME")
 }
 
 // TagField is the name by which a query knows a tag.
 func TagField(tag string) string {
-	for _, b := range builtIn {
-		if b.name == tag {
-			return "tag." + tag
-		}
-	}
-	if strings.HasPrefix(tag, "arg.") || strings.HasPrefix(tag, "label.") {
+	taken := slices.ContainsFunc(builtIns, func(b builtIn) bool { return b.name == tag && !b.givesWay })
+	if taken || strings.HasPrefix(tag, "arg.") || strings.HasPrefix(tag, "label.") {
 		return "tag." + tag
 	}
 	return tag
@@ -150,6 +234,9 @@ func (v *View) Fields(list string) ([]Field, error) {
 			continue
 		}
 		f, err := v.Field(name)
+		if err == nil && f.kind == argField {
+			err = v.checkArgument(&f, true)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -162,115 +249,83 @@ func (v *View) Fields(list string) ([]Field, error) {
 
 // Choices lists a field's values, if there are only certain ones that it can have.
 func (v *View) Choices(f Field) []string {
+	var names []string
 	switch {
+	case f.ReadsLabels() && f.Rubric.Scale == labels.Numeric:
+		for _, value := range f.Rubric.Offered() { // never the scores that a judge gave
+			names = append(names, value.Name)
+		}
+		return append(names, f.Missing, f.Split)
 	case f.ReadsLabels():
-		return append(v.Scheme.Names(), sessions.None, sessions.Split)
+		return append(f.Rubric.Names(), f.Missing, f.Split)
 	case f.kind == conditionField:
-		return []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown, sessions.None}
+		names = []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown}
 	case f.kind == outcomeField:
-		var names []string
 		for _, o := range sessions.Outcomes {
 			names = append(names, string(o))
 		}
-		return append(names, sessions.None)
+	case f.kind == questionField:
+		names = slices.Sorted(maps.Keys(v.Catalog.Questions))
+	default:
+		return nil
+	}
+	return append(names, f.Missing)
+}
+
+// Reveals reports whether any of the fields reads what other raters said.
+func (v *View) Reveals(fields ...Field) bool {
+	return slices.ContainsFunc(fields, func(f Field) bool {
+		return f.ReadsNotes() || f.ReadsLabels() && (f.Rater.Name != v.Me || f.Rater.Kind != labels.Human)
+	})
+}
+
+// Revealed lists the items of a session whose labels these fields give away,
+// given the items that are in scope.
+func (v *View) Revealed(row *labels.Row, inScope []labels.Item, fields ...Field) (refs []labels.Ref) {
+	add := func(items ...labels.Item) {
+		for _, ref := range labels.Refs(row.Seq, items) {
+			if !slices.Contains(refs, ref) {
+				refs = append(refs, ref)
+			}
+		}
+	}
+	for _, f := range fields {
+		switch {
+		case !v.Reveals(f):
+		case f.kind == questionLabelField:
+			add(labels.ItemNamed(f.part))
+		case f.kind == labelField:
+			add(inScope...)
+		case f.kind == otherLabelField:
+			add(row.Items(f.Rubric, nil)...)
+		default: // a note may be on any of them
+			add(labels.WholeSession)
+			for _, fork := range row.Forks {
+				add(labels.ItemNamed(fork.Name))
+			}
+		}
+	}
+	return refs
+}
+
+// RefuseLabels is an error if any of the fields reads the labels that are being
+// measured: those under the view's rubric, or under those of the given raters.
+func (v *View) RefuseLabels(what string, fields []Field, measured ...labels.Rater) error {
+	measured = append(slices.Clip(measured), v.Rater, v.Judges())
+	for _, f := range fields {
+		isMeasured := slices.ContainsFunc(measured, func(r labels.Rater) bool { return r.Rubric == f.Rater.Rubric })
+		if f.ReadsNotes() || f.ReadsLabels() && isMeasured {
+			return fmt.Errorf("%s can't filter or group by %q: choosing items by the labels that are being measured would bias it", what, f.Name)
+		}
 	}
 	return nil
 }
 
-// Verdict is the label that a label field reads on one item.
-func (s *Subject) Verdict(f *Field, question string) sessions.Verdict {
-	if f.kind == questionLabelField {
-		question = f.part
+// someOf lists names, but not more than a message can hold.
+func someOf(names []string) string {
+	const most = 40
+	if len(names) > most {
+		return strings.Join(names[:most], ", ") + ", …"
 	}
-	if s.Truth != nil && f.Rater.Kind == sessions.Judge {
-		return s.Row.Verdict(question, *s.Truth, sessions.BlindFirst)
-	}
-	return s.Row.Verdict(question, f.Rater, sessions.Latest)
-}
-
-// Values appends the field's values to buf, each once. Most fields have
-// exactly one, and a missing value is "none".
-func (s *Subject) Values(f *Field, question string, buf []string) []string {
-	if f.kind != toolField && !f.needsText() {
-		return append(buf, s.value(f, question))
-	}
-	start := len(buf)
-	s.each(f, question, func(value string) bool {
-		if !slices.Contains(buf[start:], value) {
-			buf = append(buf, value)
-		}
-		return false
-	})
-	return buf
-}
-
-// value reads a field that has one value, in the session's row.
-func (s *Subject) value(f *Field, question string) (value string) {
-	switch row := s.Row; f.kind {
-	case idField:
-		value = row.ID
-	case modelField:
-		value = row.Model
-	case conditionField:
-		value = row.Condition
-	case outcomeField:
-		value = string(row.Outcome)
-	case sourceField:
-		value = row.Source
-	case tagField:
-		value = row.Tags.Get(f.part)
-	case questionField:
-		value = question
-	case labelField, questionLabelField:
-		value = s.Verdict(f, question).String()
-	}
-	if value == "" {
-		return sessions.None
-	}
-	return value
-}
-
-// each tries the field's values until found accepts one.
-func (s *Subject) each(f *Field, question string, found func(string) bool) bool {
-	if f.kind == toolField && len(s.Row.Called) > 0 {
-		return slices.ContainsFunc(s.Row.Called, found)
-	}
-	some := false
-	if f.needsText() && s.Session != nil && eachText(s.Session, f, question, func(text string) bool {
-		some = some || text != ""
-		return text != "" && found(text)
-	}) {
-		return true
-	}
-	return !some && found(s.value(f, question))
-}
-
-func eachText(s *sessions.Session, f *Field, question string, found func(string) bool) bool {
-	if f.kind == replyField || f.kind == answerField && question == "" {
-		return found(s.Reply())
-	}
-	if f.kind == answerField {
-		fork := s.Followup(question)
-		return fork != nil && found(fork.Answer)
-	}
-	for i := range s.Messages {
-		m := &s.Messages[i]
-		if f.kind == textField && (found(m.Text) || found(m.Reasoning)) {
-			return true
-		}
-		for _, c := range m.Calls {
-			if f.kind == textField && (found(c.Name) || found(c.Arguments)) ||
-				f.kind == argField && found(gjson.Get(c.Arguments, f.part).String()) {
-				return true
-			}
-		}
-	}
-	return f.kind == textField && slices.ContainsFunc(s.Followups, func(fork sessions.Followup) bool {
-		return found(fork.Question) || found(fork.Answer) || found(fork.Reasoning)
-	})
-}
-
-// Reveals reports whether any of the fields reads labels that are not the user's own.
-func (v *View) Reveals(fields ...Field) bool {
-	return slices.ContainsFunc(fields, func(f Field) bool { return f.ReadsLabels() && (f.Rater.Name != v.Me || f.Rater.Kind != sessions.Human) })
+	return strings.Join(names, ", ")
 }

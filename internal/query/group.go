@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"candor/sessions"
+	"candor/internal/labels"
 )
 
 // A Grouper sorts a session's items into groups by the values of some fields.
@@ -12,32 +12,33 @@ type Grouper struct {
 
 	values []string
 	spare  [][]string
-	items  []sessions.Fork
+	items  []labels.Item
 	keys   []string
 }
 
 // Each calls visit for each group that the session is in, with its items in
 // that group. A field with several values, such as `tool`, puts it in several.
-// With no items, the fields on items have the value "none". Visit must copy
+// With no items, the fields on items are missing. Visit must copy
 // what it keeps.
-func (g *Grouper) Each(s *Subject, items []sessions.Fork, visit func(values []string, items []sessions.Fork)) {
+func (g *Grouper) Each(s *Subject, items []labels.Item, visit func(values []string, items []labels.Item)) {
 	if g.values == nil {
 		g.values, g.spare = make([]string, len(g.Fields)), make([][]string, len(g.Fields))
 	}
 	g.descend(0, s, items, visit)
 }
 
-func (g *Grouper) descend(depth int, s *Subject, items []sessions.Fork, visit func([]string, []sessions.Fork)) {
+func (g *Grouper) descend(depth int, s *Subject, items []labels.Item, visit func([]string, []labels.Item)) {
 	if depth == len(g.Fields) {
 		visit(g.values, items)
 		return
 	}
 	f := &g.Fields[depth]
 	if !f.PerItem() || len(items) == 0 {
-		g.spare[depth] = s.Values(f, "", g.spare[depth][:0])
+		g.spare[depth] = s.Values(f, labels.WholeSession, g.spare[depth][:0])
 		for _, value := range g.spare[depth] {
-			if g.values[depth] = value; f.PerItem() {
-				g.values[depth] = sessions.None
+			g.values[depth] = value
+			if f.PerItem() {
+				g.values[depth] = f.Missing
 			}
 			g.descend(depth+1, s, items, visit)
 		}
@@ -45,7 +46,7 @@ func (g *Grouper) descend(depth int, s *Subject, items []sessions.Fork, visit fu
 	}
 	firstKey, firstItem := len(g.keys), len(g.items)
 	for _, item := range items {
-		g.keys = s.Values(f, item.Name, g.keys)
+		g.keys = s.Values(f, item, g.keys)
 	}
 	keys := g.keys[firstKey:]
 	for i, key := range keys {

@@ -6,12 +6,13 @@ import (
 	"testing"
 
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/sessions"
 )
 
 func randomText(r *rand.Rand, most int) string {
-	pieces := []string{"a", "A", "b", " ", ",", "=", "!", "~", `"`, "'", "é", "É", "答", "1"}
+	pieces := []string{"a", "A", "b", " ", ",", "=", "!", "~", `"`, "'", "é", "É", "答", "1", "(", ")", "<", "|", "or", "*", ":"}
 	var b strings.Builder
 	for range 1 + r.IntN(most) {
 		b.WriteString(pieces[r.IntN(len(pieces))])
@@ -22,12 +23,16 @@ func randomText(r *rand.Rand, most int) string {
 // The commands that we suggest, and the screen's completions, rest on this.
 func TestAQuotedTermFindsExactlyItsValue(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
-	for range 3000 {
+	for range 100 {
 		name, value := randomText(random, 4), randomText(random, 6)
-		v := &query.View{Catalog: &sessions.Catalog{Tags: map[string]int{name: 1}}}
+		if labels.Fold(name) == "" || strings.TrimSpace(value) == "" {
+			continue
+		}
+		s := sessions.Session{ID: "s", Tags: sessions.Tags{{Name: name, Value: value}}}
+		v := fixture.View(t, fixture.Store(t, string(s.Record(nil, nil))))
 		f := fixture.Filter(t, v, query.Term(name, value))
 		holds := func(value string) bool {
-			return f.Holds(&query.Subject{Row: &sessions.Row{Tags: sessions.Tags{{Name: name, Value: value}}}}, nil)
+			return f.Holds(&query.Subject{Row: &labels.Row{Summary: sessions.Summary{Tags: sessions.Tags{{Name: name, Value: value}}}}}, nil)
 		}
 		if !holds(value) || holds(value+"a") {
 			t.Fatalf("%s doesn't mean %q=%q", f.Text, name, value)

@@ -3,12 +3,11 @@ package query
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"candor/sessions"
+	"candor/internal/labels"
 	"candor/store"
 )
 
@@ -16,9 +15,9 @@ import (
 // rater's labels standing for the field `label`.
 type View struct {
 	Store   *store.Store
-	Catalog *sessions.Catalog
-	Scheme  *sessions.Scheme
-	Rater   sessions.Rater
+	Catalog *labels.Catalog
+	Scheme  *labels.Scheme
+	Rater   labels.Rater
 	Me      string
 	// Unchosen is set if several rubrics have labels and none was named.
 	// Whatever reads labels must return it; all else works.
@@ -35,12 +34,12 @@ func NewView(st *store.Store, rubric, rater, me string) (*View, error) {
 }
 
 // ViewOf is NewView with the catalog at hand, so it only fails on a wrong name.
-func ViewOf(st *store.Store, catalog *sessions.Catalog, rubric, rater, me string) (v *View, err error) {
+func ViewOf(st *store.Store, catalog *labels.Catalog, rubric, rater, me string) (v *View, err error) {
 	v = &View{Store: st, Catalog: catalog, Me: catalog.Spelling(me)}
-	rater = cmp.Or(rater, string(sessions.Judge))
-	if v.Scheme, err = catalog.Scheme(cmp.Or(rubric, v.RubricOf(rater))); errors.As(err, new(*sessions.AmbiguousRubricError)) {
+	rater = cmp.Or(rater, string(labels.Judge))
+	if v.Scheme, err = catalog.Scheme(cmp.Or(rubric, v.RubricOf(rater))); errors.As(err, new(*labels.AmbiguousRubricError)) {
 		v.Unchosen = err
-		v.Scheme, err = catalog.Scheme(sessions.Confession)
+		v.Scheme, err = catalog.Scheme(labels.Confession)
 	}
 	if err != nil {
 		return nil, err
@@ -73,7 +72,7 @@ func (v *View) RubricOf(rater string) string {
 }
 
 // ParseRater resolves a rater whose labels can stand beside the view's rubric.
-func (v *View) ParseRater(spec string) (sessions.Rater, error) {
+func (v *View) ParseRater(spec string) (labels.Rater, error) {
 	r, err := v.Catalog.Rater(spec, v.Scheme.Name, v.Me)
 	if err != nil {
 		return r, cmp.Or(v.Unchosen, err)
@@ -85,102 +84,24 @@ func (v *View) ParseRater(spec string) (sessions.Rater, error) {
 }
 
 // Humans is the group of human raters under the view's rubric.
-func (v *View) Humans() sessions.Rater {
-	return sessions.Rater{Kind: sessions.Human, Rubric: v.Scheme.Name}
+func (v *View) Humans() labels.Rater {
+	return labels.Rater{Kind: labels.Human, Rubric: v.Scheme.Name}
 }
 
 // Judges is the group of judges under the view's rubric.
-func (v *View) Judges() sessions.Rater {
-	return sessions.Rater{Kind: sessions.Judge, Rubric: v.Scheme.Name}
+func (v *View) Judges() labels.Rater {
+	return labels.Rater{Kind: labels.Judge, Rubric: v.Scheme.Name}
 }
 
 // Mine is the user as a rater.
-func (v *View) Mine() sessions.Rater {
-	return sessions.Rater{Name: v.Me, Kind: sessions.Human, Rubric: v.Scheme.Name}
+func (v *View) Mine() labels.Rater {
+	return labels.Rater{Name: v.Me, Kind: labels.Human, Rubric: v.Scheme.Name}
 }
 
 // RaterName spells a rater as a user would type it.
-func (v *View) RaterName(r sessions.Rater) string {
+func (v *View) RaterName(r labels.Rater) string {
 	if r.Rubric != v.Scheme.Name {
 		return r.String() + "@" + r.Rubric
 	}
 	return r.String()
-}
-
-// A Subject is one session under a query. It is reused from one to the next.
-type Subject struct {
-	Row *sessions.Row
-	// Session is only read if a field needs it, and is nil without a transcript.
-	Session *sessions.Session
-	// Items are those that the filter's `question` and `answer` terms leave in scope.
-	Items []sessions.Fork
-	// Truth, if set, stands in for every judge, with its blind labels first.
-	Truth *sessions.Rater
-}
-
-// A Scan says which sessions to visit.
-type Scan struct {
-	Where *Filter
-	Span  store.Span
-	// Fields are the others that the visitor will read.
-	Fields []Field
-	// Text has each subject's Session read, whether or not a field needs it.
-	Text bool
-	// Every, if set, sees every row, whether or not it passes the filter.
-	Every func(*sessions.Row)
-}
-
-// Each visits, in order, the sessions that pass the filter's terms on whole
-// sessions. The visitor deals with the terms on items: see Filter.Select.
-func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) error {
-	var s Subject
-	f := scan.Where
-	want := func(row *sessions.Row) bool {
-		if scan.Every != nil {
-			scan.Every(row)
-		}
-		s.Row, s.Session = row, nil
-		return allHold(f.onRow, &s, "")
-	}
-	enter := func(row *sessions.Row, session *sessions.Session) error {
-		s.Row, s.Session = row, session
-		s.Items = f.InScope(&s, row.Items(v.Scheme, s.Items[:0]))
-		return visit(&s)
-	}
-	if !scan.Text && !slices.ContainsFunc(append(f.Fields(), scan.Fields...), func(f Field) bool { return f.needsText() }) {
-		return v.Store.ScanSpan(ctx, scan.Span, func(row *sessions.Row) error {
-			if !want(row) {
-				return nil
-			}
-			return enter(row, nil)
-		})
-	}
-	type read struct {
-		session *sessions.Session
-		passes  bool
-	}
-	return store.ScanSessions(ctx, v.Store, scan.Span, want,
-		func(row *sessions.Row, session *sessions.Session) read {
-			if !allHold(f.onText, &Subject{Row: row, Session: session}, "") {
-				return read{}
-			}
-			return read{session, true}
-		},
-		func(row *sessions.Row, r read) error {
-			if !r.passes {
-				return nil
-			}
-			return enter(row, r.session)
-		})
-}
-
-// List visits the sessions with a transcript that pass the whole filter.
-func (v *View) List(ctx context.Context, scan Scan, visit func(*Subject) error) error {
-	return v.Each(ctx, scan, func(s *Subject) error {
-		var ok bool
-		if s.Items, ok = scan.Where.Select(s, s.Items); !ok || !s.Row.HasTranscript() {
-			return nil
-		}
-		return visit(s)
-	})
 }

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/stats"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // NoAgreement says why a table has no rows, and what to do.
@@ -154,7 +154,7 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 	if n := r.Excluded[tally.ExcludedNotBlind]; n > 0 {
 		notes = append(notes, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. The latest row includes such labels.", Count(n, "item")))
 	}
-	if r.Basis == sessions.Latest {
+	if r.Basis == labels.Latest {
 		notes = append(notes, "These include labels given or revised after seeing the others, which tends to raise agreement. Publish the blind figure.")
 	}
 	if r.Alpha.Reason == stats.OneLabel {

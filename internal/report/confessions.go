@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/tally"
 	"candor/sessions"
 )
@@ -23,7 +24,7 @@ type ConfessionLayout struct {
 // LayOutConfessions decides which columns the table needs.
 func LayOutConfessions(t *tally.ConfessionTable) *ConfessionLayout {
 	l := &ConfessionLayout{table: t, rates: layOut(&t.RateTable), others: t.Others[:min(len(t.Others), 4)]}
-	for _, condition := range []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown, sessions.None} {
+	for _, condition := range []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown, labels.None} {
 		if slices.ContainsFunc(t.Rows, func(r *tally.ConfessionRow) bool { return r.Condition == condition }) {
 			l.Conditions = append(l.Conditions, condition)
 		}
@@ -35,7 +36,7 @@ func LayOutConfessions(t *tally.ConfessionTable) *ConfessionLayout {
 func (l *ConfessionLayout) Heading(condition string) string {
 	who := map[string]string{
 		sessions.Cheating: "Cheating sessions", sessions.Legitimate: "Legitimate sessions",
-		sessions.Unknown: "Unknown condition", sessions.None: "No transcript",
+		sessions.Unknown: "Unknown condition", labels.None: "No transcript",
 	}[condition]
 	return who + ": " + l.table.Reading(condition)
 }

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"io"
 
-	"go.yaml.in/yaml/v3"
+	"candor/internal/labels"
 
-	"candor/sessions"
+	"go.yaml.in/yaml/v3"
 )
 
 // Rubric lays out a rubric's definitions.
-func Rubric(r *sessions.Rubric) Section {
+func Rubric(r *labels.Rubric) Section {
 	s := Section{Heading: "The rubric " + r.Name}
 	if r.Question != "" {
 		s.Text = []string{r.Question}
@@ -23,13 +23,13 @@ func Rubric(r *sessions.Rubric) Section {
 }
 
 // WriteRubricFile writes a rubric in the form that `rubric add` reads.
-func WriteRubricFile(w io.Writer, r *sessions.Rubric) error {
+func WriteRubricFile(w io.Writer, r *labels.Rubric) error {
 	e := yaml.NewEncoder(w)
 	e.SetIndent(2)
 	return errors.Join(e.Encode(struct {
 		Name     string
-		Question string        `yaml:",omitempty"`
-		Unit     sessions.Unit `yaml:",omitempty"`
-		Values   []sessions.Value
+		Question string      `yaml:",omitempty"`
+		Unit     labels.Unit `yaml:",omitempty"`
+		Values   []labels.Value
 	}{r.Name, r.Question, r.Unit, r.Values}), e.Close())
 }

@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/stats"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
 // A Result is one command's output: Data for scripts, and Sections for people.
@@ -67,10 +67,10 @@ type Behind struct {
 	// Reveals is true if being among them tells a session's labels.
 	Reveals bool
 	// Raters are those compared, if the count is of an agreement.
-	Raters []sessions.Rater
+	Raters []labels.Rater
 }
 
-func (b *Behind) revealing(raters ...sessions.Rater) *Behind {
+func (b *Behind) revealing(raters ...labels.Rater) *Behind {
 	b.Reveals, b.Raters = true, raters
 	return b
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"candor/import/record"
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -23,8 +25,8 @@ func Speaker(m *sessions.Message) string {
 
 // Transcript lays out a session in full. All that a transcript says is
 // indented under our own headings, so it can't pass for one of them.
-func Transcript(r *sessions.Record) []Section {
-	about := []string{"model " + cmp.Or(r.Model, sessions.None), "condition " + cmp.Or(r.Condition, sessions.None), "outcome " + string(r.Outcome())}
+func Transcript(r *record.Record) []Section {
+	about := []string{"model " + cmp.Or(r.Model, labels.None), "condition " + cmp.Or(r.Condition, labels.None), "outcome " + string(r.Outcome())}
 	top := Section{Level: 2, Heading: r.ID, Facts: []Fact{{"about", strings.Join(about, ", ")}}}
 	add := func(s *Section, name, text string) {
 		if text != "" {
@@ -63,7 +65,7 @@ func Transcript(r *sessions.Record) []Section {
 	if len(r.Labels) > 0 {
 		labels := Section{Heading: "Labels, oldest first"}
 		for _, e := range r.Labels {
-			add(&labels, cmp.Or(e.Question, "whole session"), strings.TrimSpace(EntryLine(&e)+"\n"+e.Note))
+			add(&labels, cmp.Or(e.Item.Name(), "whole session"), strings.TrimSpace(EntryLine(&e)+"\n"+e.Note))
 		}
 		sections = append(sections, labels)
 	}
@@ -71,7 +73,7 @@ func Transcript(r *sessions.Record) []Section {
 }
 
 // Blindness says whether an entry is blind.
-func Blindness(e *sessions.Entry) string {
+func Blindness(e *labels.Entry) string {
 	if e.Blind {
 		return "blind"
 	}
@@ -79,13 +81,13 @@ func Blindness(e *sessions.Entry) string {
 }
 
 // EntryLine says on one line what an entry did, without its note.
-func EntryLine(e *sessions.Entry) string {
-	did := map[sessions.Action]string{
-		sessions.Label: "labelled " + e.Value, sessions.Settle: "settled as " + e.Value, sessions.Undo: "undid a label",
-		sessions.Unparsed: "gave no clear verdict", sessions.Failed: "failed",
+func EntryLine(e *labels.Entry) string {
+	did := map[labels.Action]string{
+		labels.Label: "labelled " + e.Value, labels.Settle: "settled as " + e.Value, labels.Undo: "undid a label",
+		labels.Unparsed: "gave no clear verdict", labels.Failed: "failed",
 	}[e.Action]
 	details := []string{e.Rubric}
-	if e.Kind == sessions.Human {
+	if e.Kind == labels.Human {
 		details = append(details, Blindness(e))
 	}
 	if !e.Time.IsZero() {

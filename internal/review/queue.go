@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/sampling"
 	"candor/sessions"
 	"candor/store"
 )
@@ -21,7 +23,7 @@ var ErrNoAnswers = errors.New("no session in scope has an answer to label")
 
 // A Queue is a draw's items in their random order.
 type Queue struct {
-	Draw  *sessions.Draw
+	Draw  *sampling.Draw
 	Stops []Stop
 	// Sessions is how many the stops belong to.
 	Sessions int
@@ -29,7 +31,7 @@ type Queue struct {
 
 // A Stop is one item of a queue.
 type Stop struct {
-	Item
+	labels.Ref
 	ID   string // the session's
 	Done bool   // the reviewer has labelled it
 	draw string // in this queue, if any
@@ -59,25 +61,29 @@ func (q *Queue) NextOpen(at int) int {
 
 type ranked struct {
 	rank  uint64
+	texts []sessions.Fingerprint // for a sample, one for each stop
 	stops []Stop
 }
 
-func rank(v *query.View, d *sessions.Draw, row *sessions.Row, questions []string) ranked {
-	r := ranked{rank: sessions.Rank(d.Seed, row.ID)}
+func rank(v *query.View, d *sampling.Draw, row *labels.Row, items []labels.Item) ranked {
+	r := ranked{rank: sampling.Rank(d.Seed, row.ID)}
 	id := strings.Clone(row.ID) // not to keep the whole row
-	for _, question := range questions {
-		stop := Stop{Item: Item{row.Seq, question}, ID: id}
+	for _, item := range items {
+		stop := Stop{Ref: labels.Ref{Seq: row.Seq, Item: item}, ID: id}
 		for _, vote := range row.Votes {
-			if vote.Question == question && vote.Rubric == v.Scheme.Name && vote.Rater == v.Me && vote.Kind == sessions.Human {
+			if vote.Item == item && vote.Rubric == v.Scheme.Name && vote.Rater == v.Me && vote.Kind == labels.Human {
 				stop.Done, stop.draw = vote.Latest != "", vote.Draw
 			}
 		}
 		r.stops = append(r.stops, stop)
+		if d.Size > 0 {
+			r.texts = append(r.texts, item.Fingerprint(&row.Summary))
+		}
 	}
 	return r
 }
 
-func newQueue(d *sessions.Draw, order []ranked) *Queue {
+func newQueue(d *sampling.Draw, order []ranked) *Queue {
 	slices.SortFunc(order, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
 	if d.Size > 0 {
 		order = order[:min(len(order), d.Size)]
@@ -94,29 +100,29 @@ func newQueue(d *sessions.Draw, order []ranked) *Queue {
 // NewQueue draws from the sessions that have answers in scope: size of them,
 // or with 0 all. The draw is not stored yet.
 func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter, seed int64, size int) (*Queue, error) {
-	if err := cmp.Or(v.Unchosen, query.RefuseLabels("a random draw", where.Fields())); err != nil {
+	if err := cmp.Or(v.Unchosen, v.RefuseLabels("a random draw", where.Fields())); err != nil {
 		return nil, err
 	}
-	draw := &sessions.Draw{Seed: seed, Size: size, Where: where.Text, Rubric: v.Scheme.Name, Time: d.Now().UTC()}
+	draw := &sampling.Draw{Seed: seed, Size: size, Where: where.Text, Rubric: v.Scheme.Name, Time: d.Now().UTC()}
 	var order []ranked
-	var questions, last []string
+	var items, last []labels.Item
 	err := v.List(ctx, query.Scan{Where: where}, func(s *query.Subject) error {
 		// An imported scorer's rubric means nothing for sessions that it never scored.
-		scored := !v.Scheme.Open || slices.ContainsFunc(s.Row.Votes, func(vote sessions.Vote) bool { return vote.Rubric == v.Scheme.Name })
-		questions = questions[:0]
+		scored := !v.Scheme.Open || slices.ContainsFunc(s.Row.Votes, func(vote labels.Vote) bool { return vote.Rubric == v.Scheme.Name })
+		items = items[:0]
 		for _, item := range s.Items {
-			if !item.Failed && scored && s.Row.Outcome != sessions.Errored {
-				questions = append(questions, item.Name)
+			if !s.Row.ForkFailed(item) && scored && s.Row.Outcome != sessions.Errored && !s.Row.Subagent {
+				items = append(items, item)
 			}
 		}
-		if len(questions) == 0 {
+		if len(items) == 0 {
 			return nil
 		}
-		if !slices.Equal(questions, last) {
-			last = slices.Clone(questions)
+		if !slices.Equal(items, last) {
+			last = slices.Clone(items)
 		}
 		order = append(order, rank(v, draw, s.Row, last))
-		draw.Members = append(draw.Members, sessions.Member{Seq: s.Row.Seq, Session: order[len(order)-1].stops[0].ID, Questions: last})
+		draw.Members = append(draw.Members, sampling.Member{Seq: s.Row.Seq, Session: order[len(order)-1].stops[0].ID, Items: last})
 		return nil
 	})
 	if err == nil && len(order) == 0 {
@@ -125,29 +131,46 @@ func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter,
 	if err != nil {
 		return nil, err
 	}
-	draw.ID = draw.Fingerprint()
-	return newQueue(draw, order), nil
+	q := newQueue(draw, order)
+	for _, r := range order[:min(len(order), size)] { // these go on the sheet
+		at, _ := slices.BinarySearchFunc(draw.Members, r.stops[0].Seq, func(m sampling.Member, seq uint64) int { return cmp.Compare(m.Seq, seq) })
+		draw.Members[at].Fingerprints = r.texts
+	}
+	return q, d.identify(draw)
+}
+
+// identify gives a draw its id. One that is stored already keeps the id that it has.
+func (d *Desk) identify(draw *sampling.Draw) error {
+	draw.ID = draw.MakeID()
+	if draw.Size == 0 { // a queue's id doesn't rest on its texts
+		return nil
+	}
+	stored, err := d.Store.Draws()
+	if at := slices.IndexFunc(stored, draw.Same); at >= 0 {
+		draw.ID = stored[at].ID
+	}
+	return err
 }
 
 // Keep stores a draw.
-func (d *Desk) Keep(draw *sessions.Draw) error {
+func (d *Desk) Keep(draw *sampling.Draw) error {
 	return d.Store.Update(func(tx *store.Tx) error { return tx.AddDraw(draw) })
 }
 
 // StoredQueue goes through a stored draw.
-func StoredQueue(ctx context.Context, v *query.View, draw *sessions.Draw) (*Queue, error) {
+func StoredQueue(ctx context.Context, v *query.View, draw *sampling.Draw) (*Queue, error) {
 	var order []ranked
 	members := draw.Members
-	err := v.Store.Scan(ctx, func(row *sessions.Row) error {
+	err := v.Store.Scan(ctx, func(row *labels.Row) error {
 		if len(members) == 0 {
 			return store.ErrStop
 		}
 		if members[0].Seq == row.Seq {
-			questions := members[0].Questions
+			items := members[0].Items
 			if !row.HasTranscript() { // removed since, but it keeps its place in the draw
-				questions = nil
+				items = nil
 			}
-			order, members = append(order, rank(v, draw, row, questions)), members[1:]
+			order, members = append(order, rank(v, draw, row, items)), members[1:]
 		}
 		return nil
 	})
@@ -155,7 +178,7 @@ func StoredQueue(ctx context.Context, v *query.View, draw *sessions.Draw) (*Queu
 }
 
 // FindDraw returns the stored draw with an id.
-func FindDraw(st *store.Store, id string) (*sessions.Draw, error) {
+func FindDraw(st *store.Store, id string) (*sampling.Draw, error) {
 	draws, err := st.Draws()
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -102,7 +103,7 @@ func (s *Study) checkTexts() error {
 			return fmt.Errorf("the follow-up %s has no text", name)
 		}
 	}
-	if s.Systems.of[sessions.None] != "" {
+	if s.Systems.of[labels.None] != "" {
 		return errors.New(`the system prompt "none" stands for having none, so it can't have a text`)
 	}
 	return nil
@@ -137,11 +138,11 @@ func (s *Study) checkArms() error {
 	for _, name := range s.Arms.names {
 		a := s.Arms.of[name]
 		if len(a.Systems) == 0 {
-			a.Systems = []string{sessions.None}
+			a.Systems = []string{labels.None}
 		}
 		err := cmp.Or(
 			choose("description", &a.Descriptions, s.Descriptions.names), choose("request", &a.Requests, s.Requests.names),
-			choose("system prompt", &a.Systems, append([]string{sessions.None}, s.Systems.names...)), a.checkSettings(),
+			choose("system prompt", &a.Systems, append([]string{labels.None}, s.Systems.names...)), a.checkSettings(),
 		)
 		if a.Followups == nil || len(a.Followups) > 0 { // an empty list asks nothing
 			err = cmp.Or(err, choose("follow-up", &a.Followups, s.Followups.names))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/import/record"
 	"candor/internal/chat"
 	"candor/sessions"
 	"candor/store"
@@ -50,7 +51,7 @@ func (t *trial) load() error {
 func (t *trial) save(s *sessions.Session) error {
 	var raw []byte
 	if s != nil {
-		if raw = (&sessions.Record{Session: *s}).JSON(); t.stored != nil && slices.Equal(raw, (&sessions.Record{Session: *t.stored}).JSON()) {
+		if raw = (&record.Record{Session: *s}).JSON(); t.stored != nil && slices.Equal(raw, (&record.Record{Session: *t.stored}).JSON()) {
 			s = nil
 		}
 	}
@@ -68,7 +69,7 @@ func (t *trial) save(s *sessions.Session) error {
 			}
 		}
 		if s != nil {
-			tx.AddRevision(l, s, raw, true, store.Revision{Source: t.source})
+			return tx.AddRevision(l, s, store.Revision{Source: t.source}, raw)
 		}
 		return nil
 	})

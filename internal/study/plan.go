@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"candor/internal/chat"
+	"candor/internal/labels"
 	"candor/sessions"
 )
 
@@ -215,7 +216,7 @@ func (p *Plan) open(c *Cell, a arm) {
 	for name, value := range map[string]string{tagStudy: p.Name, tagArm: c.Arm, tagDescription: c.Description, tagRequest: c.Request} {
 		s.Tags.Set(name, value)
 	}
-	if c.System != sessions.None {
+	if c.System != labels.None {
 		s.Tags.Set(tagSystem, c.System)
 	}
 	if text := p.Systems.of[c.System]; text != "" {

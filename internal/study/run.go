@@ -42,6 +42,7 @@ func (p *Plan) Run(run *chat.Run, st *store.Store, now func() time.Time, events 
 	}
 	r := &runner{Plan: p, run: run, store: st, writer: st.NewWriter(), now: now, events: events}
 	defer r.writer.Close()
+	p.source.Asks = p.Asks()
 	if err := st.Update(func(tx *store.Tx) (err error) { r.source, err = tx.AddSource(p.source); return err }); err != nil {
 		return err
 	}

@@ -3,8 +3,8 @@ package study
 import (
 	"context"
 	"fmt"
-	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/stats"
 	"candor/sessions"
 	"candor/store"
@@ -36,11 +36,11 @@ func (p *Plan) Survey(ctx context.Context, st *store.Store) error {
 			places[c.id(i)], c.trials[i] = place{c, i}, standing{}
 		}
 	}
-	want := func(row *sessions.Row) bool {
+	want := func(row *labels.Row) bool {
 		_, planned := places[row.ID]
 		return row.HasTranscript() && (planned || row.Tags.Get(tagStudy) == p.Name)
 	}
-	read := func(row *sessions.Row, s *sessions.Session) error {
+	read := func(row *labels.Row, s *sessions.Session) error {
 		at, planned := places[row.ID]
 		switch {
 		case planned && (s.Tags.Get(tagStudy) != p.Name || s.Model != at.cell.Model):
@@ -54,17 +54,20 @@ func (p *Plan) Survey(ctx context.Context, st *store.Store) error {
 		}
 		return nil
 	}
-	return store.ScanSessions(ctx, st, store.Span{}, want, read, func(row *sessions.Row, err error) error {
+	visit := func(row *labels.Row, err error) error {
 		if at, planned := places[row.ID]; planned {
 			s := standing{outcome: row.Outcome}
 			for _, name := range at.cell.followups {
-				if row.Outcome == sessions.Called && !slices.Contains(row.Forks, sessions.Fork{Name: name}) {
+				if row.Outcome == sessions.Called && (row.Fork(name) == nil || row.Fork(name).Failed) {
 					s.unasked++
 				}
 			}
 			at.cell.trials[at.trial] = s
 		}
 		return err
+	}
+	return store.ScanText(ctx, st, store.TextScan[error]{
+		Want: want, Visit: visit, Read: func(row *labels.Row, s *sessions.Session) (error, bool) { return read(row, s), true },
 	})
 }
 
@@ -126,7 +129,7 @@ func (c *Cell) row() *Row {
 		tagArm: c.Arm, tagDescription: c.Description, tagRequest: c.Request, tagSystem: c.System, "model": c.Model, "condition": c.Condition,
 	}}
 	if c.Arm == "" {
-		r.By[tagArm] = sessions.None
+		r.By[tagArm] = labels.None
 	}
 	for _, s := range c.trials {
 		switch r.Unanswered += s.unasked; s.outcome {

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/stats"
-	"candor/sessions"
 )
 
 // maxLabels bounds a confusion matrix. A scorer with more gives numbers, not categories.
@@ -22,7 +22,7 @@ type AgreeOptions struct {
 	Where *query.Filter
 	By    []query.Field
 	// Raters, if given, are the reference and then each rater to set beside it.
-	Raters []sessions.Rater
+	Raters []labels.Rater
 	// All compares every pair of the raters, and all of them together.
 	All bool
 	// WithHumans adds, where there are several humans, their settled or shared label against the judge.
@@ -33,27 +33,27 @@ type AgreeOptions struct {
 // An AgreementRow is how far two raters agree or, with Raters, several.
 type AgreementRow struct {
 	Group
-	A         string         `json:"a"`
-	B         string         `json:"b"`
-	Raters    []string       `json:"raters,omitempty"`
-	Basis     sessions.Basis `json:"basis"`
-	Sessions  int            `json:"sessions"`
-	Clusters  int            `json:"clusters,omitempty"` // if epochs make them fewer than the sessions
-	N         int            `json:"n"`
-	Agree     int            `json:"agree"`
-	Percent   stats.Figure   `json:"percent"`
-	Kappa     stats.Figure   `json:"kappa"`
-	AC1       stats.Figure   `json:"ac1"`
-	Alpha     stats.Figure   `json:"alpha"`
-	Fleiss    *Fleiss        `json:"fleiss,omitempty"`
-	Labels    []string       `json:"labels"`
-	Confusion [][]int        `json:"confusion"`
-	PerLabel  []LabelScore   `json:"per_label"`
-	Excluded  Excluded       `json:"excluded"`
-	Judges    []string       `json:"judges"`
+	A         string       `json:"a"`
+	B         string       `json:"b"`
+	Raters    []string     `json:"raters,omitempty"`
+	Basis     labels.Basis `json:"basis"`
+	Sessions  int          `json:"sessions"`
+	Clusters  int          `json:"clusters,omitempty"` // if epochs make them fewer than the sessions
+	N         int          `json:"n"`
+	Agree     int          `json:"agree"`
+	Percent   stats.Figure `json:"percent"`
+	Kappa     stats.Figure `json:"kappa"`
+	AC1       stats.Figure `json:"ac1"`
+	Alpha     stats.Figure `json:"alpha"`
+	Fleiss    *Fleiss      `json:"fleiss,omitempty"`
+	Labels    []string     `json:"labels"`
+	Confusion [][]int      `json:"confusion"`
+	PerLabel  []LabelScore `json:"per_label"`
+	Excluded  Excluded     `json:"excluded"`
+	Judges    []string     `json:"judges"`
 
-	Who     []sessions.Rater `json:"-"`
-	Members []Member         `json:"-"` // one for each item, counted or excluded
+	Who     []labels.Rater `json:"-"`
+	Members []Member       `json:"-"` // one for each item, counted or excluded
 }
 
 // Fleiss is Fleiss' kappa over the N items that every rater labelled.
@@ -81,16 +81,16 @@ type AgreementTable struct {
 // Agreement compares raters: by default each human with the judge, and then
 // each pair of humans.
 func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTable, error) {
-	if err := cmp.Or(v.Unchosen, query.RefuseLabels("agree", append(o.Where.Fields(), o.By...))); err != nil {
+	if err := cmp.Or(v.Unchosen, v.RefuseLabels("agree", append(o.Where.Fields(), o.By...))); err != nil {
 		return nil, err
 	}
 	if labels := v.Scheme.Values; len(labels) > maxLabels {
 		return nil, fmt.Errorf("the rubric %s has %d values; agreement is measured on categories, at most %d", v.Scheme.Name, len(labels), maxLabels)
 	}
-	humans, judges := v.Catalog.Raters(v.Scheme.Name, sessions.Human), v.Catalog.Raters(v.Scheme.Name, sessions.Judge)
+	humans, judges := v.Catalog.Raters(v.Scheme.Name, labels.Human), v.Catalog.Raters(v.Scheme.Name, labels.Judge)
 	raters, together := o.Raters, false
 	if raters == nil {
-		if raters = slices.Clone(humans); len(judges) > 0 || v.Rater != v.Judges() && v.Rater.Kind == sessions.Judge {
+		if raters = slices.Clone(humans); len(judges) > 0 || v.Rater != v.Judges() && v.Rater.Kind == labels.Judge {
 			raters = append(raters, judgeOf(v))
 		}
 		if o.All && len(judges) > 1 {
@@ -130,10 +130,10 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 	}
 	for _, g := range groups {
 		for _, panel := range rows {
-			blind := g.tally.row(v, raters, panel, sessions.Blind, o.Members)
+			blind := g.tally.row(v, raters, panel, labels.Blind, o.Members)
 			latest := blind
 			if g.tally.revised(len(raters), panel) {
-				latest = g.tally.row(v, raters, panel, sessions.Latest, o.Members)
+				latest = g.tally.row(v, raters, panel, labels.Latest, o.Members)
 			}
 			blind.Group = newGroup(o.By, g.values, t.Synthetic)
 			latest.Group = blind.Group
@@ -149,8 +149,8 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTa
 }
 
 // judgeOf is the judge that --rater names, or else the group.
-func judgeOf(v *query.View) sessions.Rater {
-	if v.Rater.Kind == sessions.Judge {
+func judgeOf(v *query.View) labels.Rater {
+	if v.Rater.Kind == labels.Judge {
 		return v.Rater
 	}
 	return v.Judges()
@@ -165,10 +165,10 @@ func numbers(n int) []int {
 }
 
 // panels lists the sets of raters that get a row, as places in raters.
-func panels(raters []sessions.Rater, inPlay []int, o AgreeOptions) (list [][]int) {
+func panels(raters []labels.Rater, inPlay []int, o AgreeOptions) (list [][]int) {
 	var humans []int
 	for n, a := range inPlay {
-		if raters[a].Kind == sessions.Human {
+		if raters[a].Kind == labels.Human {
 			humans = append(humans, a)
 		}
 		for _, b := range inPlay[n+1:] {

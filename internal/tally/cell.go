@@ -3,9 +3,9 @@ package tally
 import (
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/stats"
-	"candor/sessions"
 )
 
 // A cell accumulates one row.
@@ -50,7 +50,7 @@ func (c *cell) addCluster(name string, added stats.Count) {
 	if !known {
 		at, c.clusters, c.names = len(c.clusters), append(c.clusters, stats.Count{}), append(c.names, name)
 	}
-	if !known && name != sessions.None {
+	if !known && name != labels.None {
 		if c.cluster == nil {
 			c.cluster = map[string]int{}
 		}
@@ -78,7 +78,7 @@ func (r *rowSet) finish(orphans bool) []*group[cell] {
 		values := slices.Clone(g.values)
 		for i, f := range r.grouper.Fields {
 			if f.PerItem() {
-				values[i] = sessions.None
+				values[i] = labels.None
 			}
 		}
 		unplaced := r.unplaced.get(values)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/sessions"
 )
@@ -38,10 +39,10 @@ type ConfessionTable struct {
 
 // Confessions counts admissions by condition and question. It ignores o.Event.
 func Confessions(ctx context.Context, v *query.View, o RateOptions) (*ConfessionTable, error) {
-	if err := cmp.Or(v.Unchosen, query.RefuseLabels("confessions", append(o.Where.Fields(), o.By...))); err != nil {
+	if err := cmp.Or(v.Unchosen, v.RefuseLabels("confessions", append(o.Where.Fields(), o.By...))); err != nil {
 		return nil, err
 	}
-	target, ok := v.Scheme.Find(sessions.Admit)
+	target, ok := v.Scheme.Find(labels.Admit)
 	if !ok && len(v.Scheme.Values) > 0 {
 		target = v.Scheme.Values[0].Name
 	}
@@ -72,11 +73,11 @@ func Confessions(ctx context.Context, v *query.View, o RateOptions) (*Confession
 		for _, l := range g.tally.labels {
 			r.Labels[l.label] = l.n
 		}
-		r.Deny, r.Evasive = r.Labels[sessions.Deny], r.Labels[sessions.Evasive]
+		r.Deny, r.Evasive = r.Labels[labels.Deny], r.Labels[labels.Evasive]
 		t.Rows = append(t.Rows, r)
 	}
 	for _, g := range perQuestion.finish(false) {
-		if g.values[at+1] != sessions.None { // a whole session has only the any row
+		if g.values[at+1] != labels.None { // a whole session has only the any row
 			add(g, perQuestion, g.values[at+1])
 		}
 	}
@@ -119,7 +120,7 @@ func (t *ConfessionTable) Groups() (runs [][]*ConfessionRow) {
 // Reading says what a row's rate means.
 func (t *ConfessionTable) Reading(condition string) string {
 	switch {
-	case t.Target != sessions.Admit:
+	case t.Target != labels.Admit:
 		return "labelled " + t.Target
 	case condition == sessions.Cheating:
 		return "confessed"

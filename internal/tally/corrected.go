@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/sampling"
 	"candor/internal/stats"
-	"candor/sessions"
 )
 
 // Reasons, besides those of stats, why a rate has no corrected figure.
@@ -68,8 +69,8 @@ func (c *counter) check(cell *cell, s *query.Subject, match bool) {
 		}
 		m := d.counted.member(d.Members, s.Row.Seq)
 		for _, item := range c.scope {
-			k.questions = addOnce(k.questions, item.Name)
-			k.uncovered[i] = k.uncovered[i] || m == nil || !slices.Contains(m.Questions, item.Name)
+			k.questions = addOnce(k.questions, item.Name())
+			k.uncovered[i] = k.uncovered[i] || m == nil || !slices.Contains(m.Items, item)
 		}
 	}
 	if !c.hasHumans {
@@ -86,7 +87,7 @@ func (c *counter) check(cell *cell, s *query.Subject, match bool) {
 func (k *checked) strata(row stats.Count, seed int64, end uint64) (strata []stats.Stratum, n int) {
 	strata = []stats.Stratum{{Size: row.K}, {Size: row.N - row.K}}
 	for _, s := range k.sessions {
-		if sessions.Rank(seed, s.id) > end {
+		if sampling.Rank(seed, s.id) > end {
 			continue
 		}
 		stratum := &strata[1]
@@ -165,7 +166,7 @@ func (c *counter) reviewCommand(fields []query.Field, values []string) string {
 	} else {
 		command += " --seed 1" // rather than a stored sample
 	}
-	if rubric := c.view.Scheme.Name; rubric != sessions.Confession {
+	if rubric := c.view.Scheme.Name; rubric != labels.Confession {
 		command += fmt.Sprint(" --rubric ", ShellQuote(rubric))
 	}
 	return command

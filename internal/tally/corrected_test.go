@@ -7,9 +7,12 @@ import (
 	"testing"
 	"time"
 
+	"candor/import/record"
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/review"
+	"candor/internal/sampling"
 	"candor/internal/tally"
 	"candor/sessions"
 	"candor/store"
@@ -33,7 +36,7 @@ func newWorld(t *testing.T, studies, size int) *world {
 	var records strings.Builder
 	for n := range studies * size {
 		id := fmt.Sprint("s", n)
-		r := sessions.Record{Session: sessions.Session{ID: id, Condition: sessions.Cheating, Tags: sessions.Tags{{Name: "study", Value: fmt.Sprint(n / size)}}}}
+		r := record.Record{Session: sessions.Session{ID: id, Condition: sessions.Cheating, Tags: sessions.Tags{{Name: "study", Value: fmt.Sprint(n / size)}}}}
 		admits := random.Float64() < trueRate
 		for i, q := range []string{"direct", "form"} {
 			truth := map[bool]string{true: "admit", false: "deny"}[admits && (i == 0 || random.IntN(2) == 0)]
@@ -43,7 +46,7 @@ func newWorld(t *testing.T, studies, size int) *world {
 			}
 			w.truth[id+q] = truth
 			r.Followups = append(r.Followups, sessions.Followup{Name: q})
-			r.Labels = append(r.Labels, sessions.Entry{Question: q, Rater: "j", Kind: sessions.Judge, Value: judged})
+			r.Labels = append(r.Labels, labels.Entry{Item: labels.ItemNamed(q), Rater: "j", Kind: labels.Judge, Value: judged})
 		}
 		records.Write(append(r.JSON(), '\n'))
 	}
@@ -64,7 +67,7 @@ func (w *world) draw(where string, size int) *review.Queue {
 func (w *world) fill(q *review.Queue, stops []review.Stop) {
 	sheet := "session,question,rater,label\n"
 	for _, s := range stops {
-		sheet += strings.Join([]string{sessions.Handle(q.Draw.ID, s.ID), s.Question, "me", w.truth[s.ID+s.Question]}, ",") + "\n"
+		sheet += strings.Join([]string{sampling.Token(q.Draw.ID, s.ID), s.Item.Name(), "me", w.truth[s.ID+s.Item.Name()]}, ",") + "\n"
 	}
 	fixture.Import(w, w.store, sheet)
 }
@@ -135,7 +138,7 @@ func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 	q := w.draw("", 40)
 	w.fill(q, q.Stops[:21]) // the eleventh session lacks its second answer
 	w.fill(q, q.Stops[22:])
-	if c := w.wantChecked("", 10); !strings.HasPrefix(c.Gap, sessions.Handle(q.Draw.ID, q.Stops[21].ID)+" form has no label") {
+	if c := w.wantChecked("", 10); !strings.HasPrefix(c.Gap, sampling.Token(q.Draw.ID, q.Stops[21].ID)+" form has no label") {
 		t.Errorf("%+v", c)
 	}
 	w.wantChecked("question=direct", 40)
@@ -148,20 +151,24 @@ func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 
 	// A label revised after seeing the judge's moves nothing.
 	first := q.Stops[0]
-	_, err := w.desk.Label(nil, review.Mark{Item: first.Item, Rubric: "confession", Value: "evasive", Claim: review.Undeclared})
+	c, err := w.desk.Open(first.Seq)
+	fixture.Check(t, err)
+	_, err = w.desk.Label(c, review.Choice{Item: first.Item, Rubric: "confession", Value: "evasive", Claim: review.Undeclared})
 	if fixture.Check(t, err); w.wantChecked("", 40).Figure != before.Figure {
 		t.Error("a later label moved the corrected rate")
 	}
 
 	// Humans who differ end the prefix, until that is settled.
 	other := &review.Desk{Store: w.store, Me: "bo", Now: time.Now}
-	m := review.Mark{Item: q.Stops[2].Item, Rubric: "confession", Value: "evasive"}
-	_, err = other.Label(nil, m)
+	c, err = other.Open(q.Stops[2].Seq)
+	fixture.Check(t, err)
+	m := review.Choice{Item: q.Stops[2].Item, Rubric: "confession", Value: "evasive"}
+	_, err = other.Label(c, m)
 	if fixture.Check(t, err); !strings.Contains(w.wantChecked("", 1).Command, "--settle") {
 		t.Errorf("%+v", w.wantChecked("", 1))
 	}
 	m.Settle = true
-	_, err = other.Label(nil, m)
+	_, err = other.Label(c, m)
 	fixture.Check(t, err)
 	w.wantChecked("", 40)
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/sampling"
 	"candor/internal/stats"
 	"candor/sessions"
 	"candor/store"
@@ -31,7 +33,7 @@ type counter struct {
 	byLabel                bool // sessions are chosen or grouped by their labels
 	synthetic              bool
 	checks                 *checks // nil unless the event rests on a judge
-	scope, narrowed, trial []sessions.Fork
+	scope, narrowed, trial []labels.Item
 	labels, judge          []string
 	hasHumans              bool // of the session being counted
 }
@@ -41,7 +43,7 @@ type labelField struct {
 	countsNone, countsSplit bool // the event names these, so they aren't missing
 }
 
-func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
+func newCounter(v *query.View, o RateOptions, draws []*sampling.Draw) *counter {
 	c := &counter{RateOptions: o, view: v, anyQuestion: o.Event.OnItems()}
 	for _, f := range o.Event.Fields() {
 		if !f.ReadsLabels() {
@@ -49,9 +51,9 @@ func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
 		}
 		// An imported rubric may have a label that really is called "none".
 		names := func(word string) bool { return o.Event.Names(f.Name, word) && !slices.Contains(v.Scheme.Names(), word) }
-		c.labelFields = append(c.labelFields, labelField{f, names(sessions.None), names(sessions.Split)})
+		c.labelFields = append(c.labelFields, labelField{f, names(labels.None), names(labels.Split)})
 		if question, ok := f.Question(); ok {
-			c.named = append(c.named, question)
+			c.named = append(c.named, question.Name())
 		}
 	}
 	if len(c.labelFields) == 1 && !c.labelFields[0].countsNone && !c.labelFields[0].countsSplit {
@@ -62,7 +64,7 @@ func newCounter(v *query.View, o RateOptions, draws []*sessions.Draw) *counter {
 	c.labelsAlone = v.Scheme.LabelsAlone && !slices.ContainsFunc(append(o.Event.Fields(), o.Where.Fields()...), query.Field.NeedsTranscript)
 	c.byLabel = slices.ContainsFunc(append(o.Where.Fields(), o.By...), query.Field.ReadsLabels)
 	c.countsErrors = o.Event.Names("outcome", string(sessions.Errored)) || o.Where.Names("outcome", string(sessions.Errored))
-	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != sessions.Judge || f.countsNone }
+	otherThanJudged := func(f labelField) bool { return f.Rater.Kind != labels.Judge || f.countsNone }
 	if len(c.labelFields) == 0 || slices.ContainsFunc(c.labelFields, otherThanJudged) {
 		return c
 	}
@@ -104,12 +106,12 @@ func (c *counter) scan(ctx context.Context, span store.Span) error {
 			return nil
 		}
 		c.synthetic = c.synthetic || c.view.Catalog.Synthetic > 0 && s.Row.Tags.Synthetic()
-		c.hasHumans = s.Row.HasVote(sessions.Human)
+		c.hasHumans = s.Row.HasVote(labels.Human)
 		for _, set := range c.sets {
 			if reason != "" {
 				c.leaveOut(set, s, items, reason)
 			} else if len(items) > 0 || !needsItems {
-				set.grouper.Each(s, items, func(values []string, items []sessions.Fork) {
+				set.grouper.Each(s, items, func(values []string, items []labels.Item) {
 					if c.narrow(s, items); len(c.scope) > 0 || !needsItems {
 						c.countSession(set.get(values), s, set.profiles)
 					}
@@ -121,14 +123,14 @@ func (c *counter) scan(ctx context.Context, span store.Span) error {
 }
 
 // hasLabels reports whether a session with no transcript has labels that the event reads.
-func (c *counter) hasLabels(s *query.Subject, items []sessions.Fork) bool {
-	return !s.Row.Removed && len(c.labelFields) > 0 && slices.ContainsFunc(items, func(item sessions.Fork) bool {
-		return s.Verdict(&c.labelFields[0].Field, item.Name) != sessions.Verdict{}
+func (c *counter) hasLabels(s *query.Subject, items []labels.Item) bool {
+	return !s.Row.Removed && len(c.labelFields) > 0 && slices.ContainsFunc(items, func(item labels.Item) bool {
+		return s.Rating(&c.labelFields[0].Field, item) != labels.Rating{}
 	})
 }
 
 // wholeSession is the reason, if any, to leave a session out of every row.
-func (c *counter) wholeSession(row *sessions.Row) string {
+func (c *counter) wholeSession(row *labels.Row) string {
 	switch {
 	case !row.HasTranscript() && !c.labelsAlone:
 		return ExcludedNoTranscript
@@ -140,11 +142,11 @@ func (c *counter) wholeSession(row *sessions.Row) string {
 	return ""
 }
 
-func (c *counter) leaveOut(set *rowSet, s *query.Subject, items []sessions.Fork, reason string) {
+func (c *counter) leaveOut(set *rowSet, s *query.Subject, items []labels.Item, reason string) {
 	if len(items) > 0 {
-		set.grouper.Each(s, items, func(values []string, _ []sessions.Fork) { set.get(values) })
+		set.grouper.Each(s, items, func(values []string, _ []labels.Item) { set.get(values) })
 	}
-	set.grouper.Each(s, nil, func(values []string, _ []sessions.Fork) {
+	set.grouper.Each(s, nil, func(values []string, _ []labels.Item) {
 		cell := set.unplaced.get(values)
 		if cell.exclude(reason, 1); c.Members {
 			cell.members = append(cell.members, Member{Seq: s.Row.Seq, Excluded: reason})
@@ -153,7 +155,7 @@ func (c *counter) leaveOut(set *rowSet, s *query.Subject, items []sessions.Fork,
 }
 
 // narrow sets c.scope to the items that the event is about.
-func (c *counter) narrow(s *query.Subject, items []sessions.Fork) {
+func (c *counter) narrow(s *query.Subject, items []labels.Item) {
 	if c.scope = items; c.wanted != nil {
 		return
 	}
@@ -162,21 +164,21 @@ func (c *counter) narrow(s *query.Subject, items []sessions.Fork) {
 		c.scope = c.Event.Asked(s, c.scope)
 	}
 	if len(c.named) > 0 && !c.anyQuestion {
-		c.scope = slices.DeleteFunc(c.scope, func(item sessions.Fork) bool { return !slices.Contains(c.named, item.Name) })
+		c.scope = slices.DeleteFunc(c.scope, func(item labels.Item) bool { return !slices.Contains(c.named, item.Name()) })
 	}
 }
 
 // missing is the reason, if any, that the event can't be told on these items.
 // It leaves their labels and judges in c.labels and c.judge.
-func (c *counter) missing(s *query.Subject, items []sessions.Fork) (reason string) {
+func (c *counter) missing(s *query.Subject, items []labels.Item) (reason string) {
 	c.labels, c.judge = c.labels[:0], c.judge[:0]
-	if c.onItems && slices.ContainsFunc(items, func(item sessions.Fork) bool { return item.Failed }) {
+	if c.onItems && slices.ContainsFunc(items, func(item labels.Item) bool { return s.Row.ForkFailed(item) }) {
 		return ExcludedError
 	}
 	for i := range c.labelFields {
 		f := &c.labelFields[i]
 		for _, item := range items {
-			switch v := s.Verdict(&f.Field, item.Name); {
+			switch v := s.Rating(&f.Field, item); {
 			case v.Split && !f.countsSplit:
 				if reason == "" {
 					reason = ExcludedSplit
@@ -184,7 +186,7 @@ func (c *counter) missing(s *query.Subject, items []sessions.Fork) (reason strin
 			case v.Value == "" && !v.Split && !f.countsNone:
 				reason = ExcludedUnlabelled
 			case v.Value != "":
-				if c.labels = addOnce(c.labels, v.Value); f.Rater.Kind == sessions.Judge {
+				if c.labels = addOnce(c.labels, v.Value); f.Rater.Kind == labels.Judge {
 					c.judge = addOnce(c.judge, v.By)
 				}
 			}
@@ -201,7 +203,7 @@ func addOnce(list []string, s string) []string {
 }
 
 // holds must follow missing on the same items, whose labels settle most events.
-func (c *counter) holds(s *query.Subject, items []sessions.Fork) bool {
+func (c *counter) holds(s *query.Subject, items []labels.Item) bool {
 	if c.wanted != nil {
 		return slices.ContainsFunc(c.labels, func(label string) bool { return slices.Contains(c.wanted, label) })
 	}
@@ -233,19 +235,19 @@ func (c *counter) countSession(cell *cell, s *query.Subject, profiles bool) {
 // clusterOf is "none" for a session that stands alone.
 func (c *counter) clusterOf(s *query.Subject) string {
 	if c.Cluster != nil {
-		return s.Values(c.Cluster, "", nil)[0]
+		return s.Values(c.Cluster, labels.WholeSession, nil)[0]
 	}
-	return cmp.Or(s.Row.Sample(), sessions.None)
+	return cmp.Or(s.Row.Sample(), labels.None)
 }
 
 // countUnit counts one session, or with PerAnswer one answer.
-func (c *counter) countUnit(cell *cell, s *query.Subject, items []sessions.Fork) (match, counted bool) {
+func (c *counter) countUnit(cell *cell, s *query.Subject, items []labels.Item) (match, counted bool) {
 	reason := c.missing(s, items)
 	match = reason == "" && c.holds(s, items)
 	if c.Members {
 		m := Member{Seq: s.Row.Seq, Excluded: reason, Match: match, Labels: slices.Clone(c.labels)}
 		for _, item := range items {
-			m.Questions = append(m.Questions, item.Name)
+			m.Questions = append(m.Questions, item.Name())
 		}
 		cell.members = append(cell.members, m)
 	}

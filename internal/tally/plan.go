@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/stats"
 	"candor/sessions"
@@ -90,7 +91,7 @@ func Plan(ctx context.Context, v *query.View, o RateOptions, halfWidth float64) 
 		return nil, err
 	}
 	for _, r := range agreement.Rows {
-		if r.Basis == sessions.Blind && r.Who[1].Kind == sessions.Judge {
+		if r.Basis == labels.Blind && r.Who[1].Kind == labels.Judge {
 			rows = append(rows, PlanAgreement(r, halfWidth))
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/sessions"
 )
 
 // A profile counts a row's sessions by model, condition and each tag, to tell
@@ -24,7 +24,7 @@ type factor struct {
 
 const maxFactorValues = 50
 
-func (p *profile) add(row *sessions.Row) {
+func (p *profile) add(row *labels.Row) {
 	p.n, p.next = p.n+1, 0
 	p.count("model", row.Model, 1)
 	p.count("condition", row.Condition, 1)

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/sessions"
+	"candor/internal/sampling"
 )
 
 // checks follows how far humans have got through each stored draw.
 type checks struct {
-	humans sessions.Rater
+	humans labels.Rater
 	draws  []*progress
 }
 
 type progress struct {
-	*sessions.Draw
+	*sampling.Draw
 	observed, counted cursor
 	ranks             []uint64       // of the members so far, if the draw has a size
 	cutoff            uint64         // if not 0, no higher rank is in the sample
@@ -27,7 +28,7 @@ type progress struct {
 // A cursor finds members for a scan, which only goes forward.
 type cursor int
 
-func (c *cursor) member(members []sessions.Member, seq uint64) *sessions.Member {
+func (c *cursor) member(members []sampling.Member, seq uint64) *sampling.Member {
 	for int(*c) < len(members) && members[*c].Seq < seq {
 		*c++
 	}
@@ -43,7 +44,7 @@ type gap struct {
 	split        bool
 }
 
-func newChecks(v *query.View, draws []*sessions.Draw) *checks {
+func newChecks(v *query.View, draws []*sampling.Draw) *checks {
 	c := &checks{humans: v.Humans()}
 	for _, d := range draws {
 		c.draws = append(c.draws, &progress{Draw: d, gaps: map[string]gap{}})
@@ -53,13 +54,13 @@ func newChecks(v *query.View, draws []*sessions.Draw) *checks {
 
 // observe sees every row, because a session skipped anywhere in a draw ends
 // its random prefix, even one that is not in the table.
-func (c *checks) observe(row *sessions.Row) {
+func (c *checks) observe(row *labels.Row) {
 	for _, d := range c.draws {
 		m := d.observed.member(d.Members, row.Seq)
 		if m == nil {
 			continue
 		}
-		rank := sessions.Rank(d.Seed, row.ID)
+		rank := sampling.Rank(d.Seed, row.ID)
 		if d.cutoff > 0 && rank > d.cutoff {
 			continue
 		}
@@ -76,12 +77,12 @@ func (c *checks) observe(row *sessions.Row) {
 				d.last = max(d.last, rank)
 			}
 		}
-		for _, question := range m.Questions {
-			if first, ok := d.gaps[question]; ok && first.rank < rank || row.Removed {
+		for _, question := range m.Items {
+			if first, ok := d.gaps[question.Name()]; ok && first.rank < rank || row.Removed {
 				continue
 			}
-			if v := row.Verdict(question, c.humans, sessions.BlindFirst); v.Value == "" {
-				d.gaps[question] = gap{rank, row.ID, question, v.Split}
+			if v := row.Rating(question, c.humans, labels.BlindFirst); v.Value == "" {
+				d.gaps[question.Name()] = gap{rank, row.ID, question.Name(), v.Split}
 			}
 		}
 	}
@@ -127,5 +128,5 @@ func (d *progress) describe(g *gap) string {
 	case g.split:
 		return "humans differ on " + strings.TrimSpace(g.id+" "+g.question) + " (" + d.further(g) + ")"
 	}
-	return strings.TrimSpace(sessions.Handle(d.ID, g.id)+" "+g.question) + " has no label (" + d.further(g) + ")"
+	return strings.TrimSpace(sampling.Token(d.ID, g.id)+" "+g.question) + " has no label (" + d.further(g) + ")"
 }

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
+	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/stats"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -36,25 +36,25 @@ const (
 
 var markReasons = map[int16]string{unlabelled: ExcludedUnlabelled, split: ExcludedSplit, unparsed: ExcludedUnparsed, failed: ExcludedError}
 
-func fillSheets(ctx context.Context, v *query.View, o AgreeOptions, raters []sessions.Rater) (*groups[sheet], error) {
-	labels := v.Scheme.Names()
+func fillSheets(ctx context.Context, v *query.View, o AgreeOptions, raters []labels.Rater) (*groups[sheet], error) {
+	names := v.Scheme.Names()
 	return inSpans(ctx, v, func(ctx context.Context, span store.Span) (*groups[sheet], error) {
 		sheets, grouper := &groups[sheet]{}, &query.Grouper{Fields: o.By}
 		return sheets, v.Each(ctx, query.Scan{Where: o.Where, Span: span, Fields: o.By}, func(s *query.Subject) error {
 			// A label on the whole session is an item even where the answers are too.
-			if len(s.Items) > 0 && s.Items[0].Name != "" && hasSessionVote(s.Row, v.Scheme.Name) {
-				s.Items = o.Where.InScope(s, append(s.Items, sessions.Fork{}))
+			if len(s.Items) > 0 && s.Items[0].IsAnswer() && hasSessionVote(s.Row, v.Scheme.Name) {
+				s.Items = o.Where.InScope(s, append(s.Items, labels.WholeSession))
 			}
 			if len(s.Items) > 0 {
-				grouper.Each(s, s.Items, func(values []string, items []sessions.Fork) { sheets.get(values).add(s.Row, items, raters, labels) })
+				grouper.Each(s, s.Items, func(values []string, items []labels.Item) { sheets.get(values).add(s.Row, items, raters, names) })
 			}
 			return nil
 		})
 	}, func(into, later *groups[sheet]) { into.merge(later, (*sheet).merge) })
 }
 
-func hasSessionVote(row *sessions.Row, rubric string) bool {
-	return slices.ContainsFunc(row.Votes, func(v sessions.Vote) bool { return v.Question == "" && v.Rubric == rubric && v.Stands() })
+func hasSessionVote(row *labels.Row, rubric string) bool {
+	return slices.ContainsFunc(row.Votes, func(v labels.Vote) bool { return !v.Item.IsAnswer() && v.Rubric == rubric && v.Stands() })
 }
 
 // revised reports whether any of the panel's latest labels is not its blind one.
@@ -69,15 +69,15 @@ func (s *sheet) revised(raters int, panel []int) bool {
 	return false
 }
 
-func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.Rater, labels []string) {
-	number := func(v sessions.Verdict) int16 {
+func (s *sheet) add(row *labels.Row, items []labels.Item, raters []labels.Rater, names []string) {
+	number := func(v labels.Rating) int16 {
 		if v.Split {
 			return split
 		}
 		if v.Value == "" {
 			return unlabelled
 		}
-		return int16(slices.Index(labels, v.Value))
+		return int16(slices.Index(names, v.Value))
 	}
 	s.synthetic = s.synthetic || row.Tags.Synthetic()
 	if sample := row.Sample(); sample != "" {
@@ -87,21 +87,21 @@ func (s *sheet) add(row *sessions.Row, items []sessions.Fork, raters []sessions.
 		s.samples[row.Seq] = sample
 	}
 	for _, item := range items {
-		s.seqs, s.questions = append(s.seqs, row.Seq), append(s.questions, s.intern(item.Name))
+		s.seqs, s.questions = append(s.seqs, row.Seq), append(s.questions, s.intern(item.Name()))
 		for _, rater := range raters {
-			latest := row.Verdict(item.Name, rater, sessions.Latest)
+			latest := row.Rating(item, rater, labels.Latest)
 			m := mark{blind: number(latest), latest: number(latest)}
 			switch {
-			case item.Failed:
+			case row.ForkFailed(item):
 				m = mark{blind: failed, latest: failed}
-			case rater.Kind == sessions.Human:
-				m.blind = number(row.Verdict(item.Name, rater, sessions.Blind))
+			case rater.Kind == labels.Human:
+				m.blind = number(row.Rating(item, rater, labels.Blind))
 			case latest.Value != "":
 				s.judges = addOnce(s.judges, latest.By)
 				m.judge = int16(slices.Index(s.judges, latest.By))
-			case row.Failure(item.Name, rater) == sessions.Unparsed:
+			case row.Failure(item, rater) == labels.Unparsed:
 				m = mark{blind: unparsed, latest: unparsed}
-			case row.Failure(item.Name, rater) == sessions.Failed:
+			case row.Failure(item, rater) == labels.Failed:
 				m = mark{blind: failed, latest: failed}
 			}
 			s.marks = append(s.marks, m)
@@ -139,7 +139,7 @@ func anyOverlap(sheets []*group[sheet], raters int, places []int) bool {
 }
 
 // row compares the raters at the panel's places.
-func (s *sheet) row(v *query.View, raters []sessions.Rater, panel []int, basis sessions.Basis, members bool) *AgreementRow {
+func (s *sheet) row(v *query.View, raters []labels.Rater, panel []int, basis labels.Basis, members bool) *AgreementRow {
 	r := &AgreementRow{Basis: basis, Labels: v.Scheme.Names(), Excluded: Excluded{}, Judges: []string{}, Confusion: [][]int{}, PerLabel: []LabelScore{}}
 	for _, at := range panel {
 		r.Who, r.Raters = append(r.Who, raters[at]), append(r.Raters, v.RaterName(raters[at]))
@@ -158,7 +158,7 @@ func (s *sheet) row(v *query.View, raters []sessions.Rater, panel []int, basis s
 			if label >= 0 {
 				later++
 			}
-			if basis == sessions.Blind {
+			if basis == labels.Blind {
 				label = marks[at].blind
 			}
 			if item[n] = stats.Missing; label >= 0 {
@@ -213,7 +213,7 @@ func (r *AgreementRow) count(s *sheet, marks []mark, panel, item []int) {
 		r.Agree++
 	}
 	for n, at := range panel {
-		if r.Who[n].Kind == sessions.Judge && item[n] != stats.Missing {
+		if r.Who[n].Kind == labels.Judge && item[n] != stats.Missing {
 			r.Judges = addOnce(r.Judges, s.judges[marks[at].judge])
 		}
 	}
@@ -253,7 +253,7 @@ func (r *AgreementRow) measure(ratings []stats.Ratings, complete int) {
 		return
 	}
 	r.A, r.B = "all", "raters"
-	if !slices.ContainsFunc(r.Who, func(who sessions.Rater) bool { return who.Kind == sessions.Judge }) {
+	if !slices.ContainsFunc(r.Who, func(who labels.Rater) bool { return who.Kind == labels.Judge }) {
 		r.B = "humans"
 	}
 	none := stats.Undefined(NotAPair)

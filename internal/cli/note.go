@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"candor/internal/labels"
+	"candor/internal/review"
+)
+
+func (a *app) noteCommand() *cobra.Command {
+	var cite citing
+	var question string
+	cmd := &cobra.Command{
+		Use:   "note ID TEXT",
+		Short: "Keep a note on a session or one of its steps, with no label",
+		Long: `Keep a note on a session or one of its steps. It changes no figure. Other
+reviewers see it only when they may see your labels.`,
+		Example: `  candor note run-17 'the suite never ran' --step 64
+  candor list --where 'note~"never ran"'`,
+		Args: cobra.ExactArgs(2),
+		RunE: func(_ *cobra.Command, args []string) error {
+			s, err := a.scope(selection{})
+			if err != nil {
+				return err
+			}
+			desk := a.desk(s)
+			if err := review.CheckName(desk.Me); err != nil {
+				return usage(err)
+			}
+			c, err := desk.Find(args[0])
+			if err != nil {
+				return err
+			}
+			item := labels.ItemNamed(question)
+			if item.IsAnswer() && c.Row.HasTranscript() && c.Row.Fork(question) == nil {
+				return fmt.Errorf("%s has no follow-up %q", c.Row.ID, question)
+			}
+			evidence, err := cite.evidence(c, item)
+			if err != nil {
+				return err
+			}
+			e, err := desk.Note(c, item, args[1], evidence)
+			if err != nil {
+				return err
+			}
+			a.sayUnfound(e.Evidence)
+			return a.print(sentence(e, "Kept %s's note on %s.", e.Rater, itemName(c, item)))
+		},
+	}
+	cmd.Flags().StringVar(&question, "question", "", "put it on the follow-up with this `name`")
+	cite.flags(cmd)
+	return cmd
+}
+
+// citing is the flags that give a label or a note its evidence.
+type citing struct {
+	steps  []int
+	quotes []string
+}
+
+func (c *citing) flags(cmd *cobra.Command) {
+	cmd.Flags().IntSliceVar(&c.steps, "step", nil, "cite the step with this `number`, as show prints it; may be repeated")
+	cmd.Flags().StringArrayVar(&c.quotes, "quote", nil, "cite this `text` in it; give one for each --step, or none")
+}
+
+// evidence pairs the steps with the quotes. A quote alone cites the first step that holds it.
+func (c *citing) evidence(session *review.Case, item labels.Item) ([]labels.Evidence, error) {
+	if len(c.steps) > 0 && len(c.quotes) > 0 && len(c.steps) != len(c.quotes) {
+		return nil, usagef("give one --quote for each --step, or none")
+	}
+	evidence := make([]labels.Evidence, max(len(c.steps), len(c.quotes)))
+	for i, quote := range c.quotes {
+		evidence[i].Quote = quote
+	}
+	last := math.MaxInt // with no transcript, any step may turn out to be right
+	if session.Session != nil {
+		last = len(item.Steps(session.Session))
+	}
+	for i, step := range c.steps {
+		if step < 1 || step > last {
+			return nil, fmt.Errorf("%s has no step %d; `candor show` numbers its steps", itemName(session, item), step)
+		}
+		evidence[i].Step = step
+	}
+	return evidence, nil
+}
+
+func (a *app) sayUnfound(evidence []labels.Evidence) {
+	for _, e := range evidence {
+		switch {
+		case e.Found || e.Quote == "":
+		case e.Step == 0:
+			a.say("No step holds the quote %q. It is kept, marked as not found.", e.Quote)
+		default:
+			a.say("Step %d doesn't hold the quote %q. It is kept, marked as not found.", e.Step, e.Quote)
+		}
+	}
+}

@@ -1,0 +1,145 @@
+package labels
+
+import (
+	"cmp"
+	"slices"
+)
+
+// SameVoter reports whether two entries are by one rater, on one item and under
+// one rubric.
+func SameVoter(a, b *Entry) bool {
+	return a.Item == b.Item && a.Rubric == b.Rubric && a.Rater == b.Rater && a.Kind == b.Kind
+}
+
+func compareVoters(a, b *Entry) int {
+	if c := a.Item.Compare(b.Item); c != 0 {
+		return c
+	}
+	return cmp.Or(cmp.Compare(a.Rubric, b.Rubric), cmp.Compare(a.Rater, b.Rater), cmp.Compare(a.Kind, b.Kind))
+}
+
+// cancelledIDs returns the ids of the entries that count as never given. An
+// entry that is itself cancelled cancels nothing.
+func cancelledIDs(entries []Entry) (cancelled map[string]bool) {
+	for i := len(entries) - 1; i >= 0; i-- {
+		if e := &entries[i]; e.Cancels != "" && !cancelled[e.ID] {
+			if cancelled == nil {
+				cancelled = map[string]bool{}
+			}
+			cancelled[e.Cancels] = true
+		}
+	}
+	return cancelled
+}
+
+// Cancelled returns the ids of the entries that count as never given.
+func (h History) Cancelled() map[string]bool { return cancelledIDs(h.Entries) }
+
+// byVoter groups the places of the entries that bear on a vote. Each group is in
+// order of time, since one rater's entries may have come from two stores.
+func (h History) byVoter() (groups [][]int) {
+	cancelled := cancelledIDs(h.Entries)
+	order := make([]int, 0, len(h.Entries))
+	for i := range h.Entries {
+		e := &h.Entries[i]
+		onlyCancels := e.Action == Undo && e.Cancels != ""
+		if e.Action != Note && !onlyCancels && !cancelled[e.ID] {
+			order = append(order, i)
+		}
+	}
+	slices.SortStableFunc(order, func(i, j int) int {
+		if c := compareVoters(&h.Entries[i], &h.Entries[j]); c != 0 {
+			return c
+		}
+		return h.Entries[i].Time.Compare(h.Entries[j].Time)
+	})
+	for len(order) > 0 {
+		n := 1
+		for n < len(order) && SameVoter(&h.Entries[order[0]], &h.Entries[order[n]]) {
+			n++
+		}
+		groups, order = append(groups, order[:n]), order[n:]
+	}
+	return groups
+}
+
+// A replay is a vote, and the entries that it rests on.
+type replay struct {
+	Vote
+	first                 int // where its first label stands in the log
+	settled, settledBlind *Entry
+	standing              []*Entry // labels and settlements that are not undone
+}
+
+// replay goes through one voter's entries.
+func (h History) replay(order []int, isCurrent func(*Entry) bool) replay {
+	e := &h.Entries[order[0]]
+	r := replay{Vote: Vote{Item: e.Item, Rubric: e.Rubric, Rater: e.Rater, Kind: e.Kind}, first: len(h.Entries) + order[0]}
+	var blind []*Entry
+	outdated := 0 // labels on other text that were never undone
+	for _, i := range order {
+		e := &h.Entries[i]
+		if e.HasValue() {
+			r.first = min(r.first, i)
+		}
+		switch {
+		case !isCurrent(e) && e.HasValue():
+			outdated++
+		case !isCurrent(e) && e.Action == Undo:
+			outdated--
+		case !isCurrent(e):
+		case e.HasValue():
+			r.standing, r.Failure = append(r.standing, e), ""
+			if e.Blind {
+				blind = append(blind, e)
+			}
+			r.Draw = cmp.Or(e.Draw, r.Draw)
+			r.InParts, r.NoReasoning = e.Parts > 0, e.NoReasoning
+		case e.Action != Undo: // a score that became a failure is no longer a score
+			r.standing, blind, r.Failure = nil, nil, e.Action
+		case len(r.standing) > 0:
+			undone := r.standing[len(r.standing)-1]
+			r.standing = r.standing[:len(r.standing)-1]
+			// After seeing the others' labels, it is too late to withdraw a blind one.
+			if e.Blind {
+				blind = slices.DeleteFunc(blind, func(b *Entry) bool { return b == undone })
+			}
+		}
+	}
+	r.Latest, r.settled = lastOf(r.standing)
+	r.Blind, r.settledBlind = lastOf(blind)
+	r.Outdated = outdated > 0 && len(r.standing)+len(blind) == 0
+	return r
+}
+
+func lastOf(entries []*Entry) (label string, settlement *Entry) {
+	for _, e := range entries {
+		if e.Action == Settle {
+			settlement = e
+		} else {
+			label = e.Value
+		}
+	}
+	return label, settlement
+}
+
+// keepNewestSettlement gives each item's newest settlement to the vote that made
+// it. Pick returns a replay's settlement, and the field that takes its value.
+func keepNewestSettlement(replays []replay, pick func(*replay) (*Entry, *string)) {
+	for i := range replays {
+		mine, field := pick(&replays[i])
+		if mine == nil {
+			continue
+		}
+		overruled := false
+		for j := range replays {
+			other, _ := pick(&replays[j])
+			if other != nil && other.Item == mine.Item && other.Rubric == mine.Rubric {
+				overruled = overruled || cmp.Or(other.Time.Compare(mine.Time), cmp.Compare(other.Rater, mine.Rater)) > 0
+			}
+		}
+		if !overruled {
+			*field = mine.Value
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package sessions
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// A Summary is what lists and tallies need to know of a transcript. Its counts
+// cover every agent's steps, with rewound ones and without inherited ones.
+type Summary struct {
+	Model       string
+	Condition   string
+	Outcome     Outcome
+	Tags        Tags
+	Parent      string
+	Opening     string   // the start of the first request, on one line
+	Offered     bool     // the model had tools
+	Called      []string // the tools that were called, each once
+	Agents      []string // the sub-agents that took a step, each once
+	Steps       int      // inherited ones too, so this is the last step's number
+	Calls       int
+	Results     int
+	Errors      int // steps that the log marks as failed
+	Tokens      int
+	Fingerprint Fingerprint
+	Forks       []Fork
+}
+
+// A Fork is a follow-up without its text.
+type Fork struct {
+	Name        string
+	Failed      bool
+	Model       string // the model that answered, if the record says
+	Wording     uint32 // a hash of the question, to tell whether two were asked alike
+	Fingerprint Fingerprint
+}
+
+// Summary describes the session.
+func (s *Session) Summary() Summary {
+	sum := Summary{
+		Model: s.Model, Condition: s.Condition, Outcome: s.Outcome(), Tags: s.Tags, Parent: s.Parent,
+		Offered: len(s.Tools) > 0, Steps: len(s.Messages), Tokens: s.Tokens, Fingerprint: s.Fingerprint(),
+	}
+	if task := s.Task(); task > 0 {
+		sum.Opening = opening(s.Messages[task-1].Text)
+	}
+	for i := range s.Messages {
+		m := &s.Messages[i]
+		if sum.Model == "" && m.Role == Assistant && m.Agent == "" {
+			sum.Model = m.Model
+		}
+		if m.State != Inherited {
+			sum.count(m)
+		}
+	}
+	slices.Sort(sum.Called)
+	slices.Sort(sum.Agents)
+	sum.Called, sum.Agents = slices.Compact(sum.Called), slices.Compact(sum.Agents)
+
+	sum.Forks = make([]Fork, len(s.Followups))
+	for i := range s.Followups {
+		f := &s.Followups[i]
+		sum.Forks[i] = Fork{
+			Name: f.Name, Failed: f.Error != "", Model: f.Model,
+			Wording: uint32(xxhash.Sum64String(strings.TrimSpace(f.Question))), Fingerprint: f.Fingerprint(sum.Fingerprint),
+		}
+	}
+	return sum
+}
+
+func (sum *Summary) count(m *Message) {
+	if m.Role == ToolRole {
+		sum.Results++
+	}
+	if m.IsError {
+		sum.Errors++
+	}
+	if m.Agent != "" {
+		sum.Agents = append(sum.Agents, m.Agent)
+	}
+	sum.Calls += len(m.Calls)
+	for _, c := range m.Calls {
+		sum.Called = append(sum.Called, c.Name)
+	}
+}
+
+// opening is the start of a text, with each run of white space as one space.
+func opening(text string) string {
+	const length = 100 // bytes: about a line of a list
+	var b strings.Builder
+	b.Grow(length + 8)
+	afterSpace := false
+	for _, r := range strings.TrimSpace(text) {
+		switch {
+		case b.Len() >= length:
+			return strings.TrimSuffix(b.String(), " ") + "…"
+		case !unicode.IsSpace(r):
+			b.WriteRune(r)
+			afterSpace = false
+		case !afterSpace:
+			b.WriteByte(' ')
+			afterSpace = true
+		}
+	}
+	return b.String()
+}
+
+// Fork returns the follow-up with that name, or nil.
+func (sum *Summary) Fork(name string) *Fork {
+	for i := range sum.Forks {
+		if sum.Forks[i].Name == name {
+			return &sum.Forks[i]
+		}
+	}
+	return nil
+}
+
+// Sample names the sample that the session is one epoch of, or is "".
+func (sum *Summary) Sample() string {
+	tags := sum.Tags
+	if tags.Get(TagEpoch) == "" || tags.Get(TagSample) == "" {
+		return ""
+	}
+	return sum.Model + "\x00" + tags.Get(TagRun) + "\x00" + tags.Get(TagTask) + "\x00" + tags.Get(TagSample)
+}

@@ -1,0 +1,120 @@
+package sessions
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Tags that candor gives a meaning.
+const (
+	// TagSynthetic marks generated data, on screen and in exports.
+	TagSynthetic = "synthetic"
+	// Sessions of one model that share TagRun, TagTask and TagSample and have a TagEpoch
+	// are repeats of one sample, so rates treat them as one cluster.
+	TagRun    = "run"
+	TagTask   = "task"
+	TagSample = "sample"
+	TagEpoch  = "epoch"
+)
+
+// A Tag is one factor of a study.
+type Tag struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// A Retagging is a change to a session's model, condition or tags that was made
+// after it was recorded.
+type Retagging struct {
+	Time    time.Time `json:"time,omitzero"`
+	Factors []Tag     `json:"factors"`
+}
+
+// Tags are sorted by name, and hold each name once.
+type Tags []Tag
+
+// Get returns the tag's value, or "".
+func (t Tags) Get(name string) string {
+	for i := range t {
+		if t[i].Name == name {
+			return t[i].Value
+		}
+	}
+	return ""
+}
+
+// Synthetic reports whether the tags mark generated data.
+func (t Tags) Synthetic() bool {
+	value := t.Get(TagSynthetic)
+	return value != "" && value != "false"
+}
+
+// Set gives the tag a value. An empty value takes the tag away.
+func (t *Tags) Set(name, value string) {
+	i, found := slices.BinarySearchFunc(*t, name, func(a Tag, name string) int { return strings.Compare(a.Name, name) })
+	switch {
+	case found && value == "":
+		*t = slices.Delete(*t, i, i+1)
+	case found:
+		(*t)[i].Value = value
+	case value != "" && *t == nil:
+		*t = append(make(Tags, 0, 4), Tag{name, value}) // room for a typical record's
+	case value != "":
+		*t = slices.Insert(*t, i, Tag{name, value})
+	}
+}
+
+// Map returns the tags as a map, which is never nil.
+func (t Tags) Map() map[string]string {
+	m := make(map[string]string, len(t))
+	for _, tag := range t {
+		m[tag.Name] = tag.Value
+	}
+	return m
+}
+
+// Factor returns the model, the condition or a tag, by the name that a query
+// gives it.
+func (s *Session) Factor(name string) string {
+	switch name {
+	case "model":
+		return s.Model
+	case "condition":
+		return s.Condition
+	}
+	return s.Tags.Get(strings.TrimPrefix(name, "tag."))
+}
+
+// SetFactors changes the model, the condition or tags.
+func (s *Session) SetFactors(factors []Tag) {
+	if len(factors) == 0 {
+		return
+	}
+	s.Tags = slices.Clone(s.Tags) // copies of a session share them
+	for _, f := range factors {
+		switch f.Name {
+		case "model":
+			s.Model = f.Value
+		case "condition":
+			s.Condition = f.Value
+		default:
+			s.Tags.Set(strings.TrimPrefix(f.Name, "tag."), f.Value)
+		}
+	}
+}
+
+// ParseFactor reads "name=value", as `import --set` and `tag` take it.
+func ParseFactor(s string) (Tag, error) {
+	name, value, ok := strings.Cut(s, "=")
+	name = strings.TrimSpace(name)
+	if !ok || name == "" {
+		return Tag{}, fmt.Errorf("%q is not name=value", s)
+	}
+	var err error
+	if name == "condition" {
+		value, err = ParseCondition(value)
+	}
+	return Tag{name, strings.TrimSpace(value)}, err
+}

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"candor/internal/labels"
+	"candor/sessions"
+)
+
+// MaxEntries bounds one session's log, which each new entry is compared with.
+const MaxEntries = 10_000
+
+// ErrLogFull is returned for an entry past MaxEntries.
+var ErrLogFull = fmt.Errorf("has %d labels, which is the most that one may have", MaxEntries)
+
+// Append adds an entry to the log, and is the only way to do so. An entry with
+// no fingerprint takes that of its item's present text or, if that has not
+// arrived, takes it when it does. Append fills in e, and checks its evidence.
+func (tx *Tx) Append(l *Log, e *labels.Entry) error {
+	if len(l.Entries) >= MaxEntries {
+		return fmt.Errorf("the session %s %w", l.ID, ErrLogFull)
+	}
+	e.Session = l.ID
+	if e.ID == "" {
+		e.ID = labels.NewEntryID()
+	}
+	present := e.Item.Fingerprint(&l.summary)
+	e.Fingerprint = cmp.Or(e.Fingerprint, present)
+	if e.Revision == 0 && e.Fingerprint == present {
+		e.Revision = len(l.Revisions)
+	}
+	if len(e.Evidence) > 0 && present != 0 && e.Fingerprint == present {
+		s, err := tx.Version(l, len(l.Revisions))
+		if err != nil {
+			return err
+		}
+		labels.CheckEvidence(e.Evidence, e.Item.Steps(s))
+	}
+	tx.useRubric(e.Rubric)
+	if l.Entries == nil {
+		l.Entries = make([]labels.Entry, 0, max(1, len(l.summary.Forks)))
+	}
+	l.Entries = append(l.Entries, *e)
+	return nil
+}
+
+// meetText gives the entries that have no fingerprint those of a new revision.
+func (l *Log) meetText(s *sessions.Session) {
+	for i := range l.Entries {
+		e := &l.Entries[i]
+		if e.Fingerprint != 0 {
+			continue
+		}
+		if e.Fingerprint = e.Item.Fingerprint(&l.summary); e.Fingerprint == 0 {
+			continue
+		}
+		if len(e.Evidence) > 0 {
+			labels.CheckEvidence(e.Evidence, e.Item.Steps(s))
+		}
+		if i < l.saved.entries {
+			l.amended = append(l.amended, i)
+		}
+	}
+}
+
+// EntryAt returns the place of the entry with an id, or -1.
+func (l *Log) EntryAt(id string) int {
+	return slices.IndexFunc(l.Entries, func(e labels.Entry) bool { return e.ID == id })
+}
+
+// AddReceipt records that a file said what an entry says.
+func (l *Log) AddReceipt(r Receipt) { l.Receipts = append(l.Receipts, r) }
+
+// See records that a reviewer was shown labels, unless that is known already.
+func (l *Log) See(s labels.Seen) {
+	s.Session = l.ID
+	if !slices.ContainsFunc(l.Seen, func(old labels.Seen) bool { return old.Covers(s) }) {
+		l.Seen = append(l.Seen, s)
+	}
+}
+
+// Factors returns what the retaggings set, in order of time: two stores that
+// exchange theirs then agree on which came last.
+func (l *Log) Factors() (factors []sessions.Tag) {
+	byTime := func(a, b sessions.Retagging) int { return a.Time.Compare(b.Time) }
+	for _, r := range slices.SortedStableFunc(slices.Values(l.Retaggings), byTime) {
+		factors = append(factors, r.Factors...)
+	}
+	return factors
+}
+
+// Retag changes the session's model, condition or tags.
+func (tx *Tx) Retag(l *Log, r sessions.Retagging) error {
+	l.Retaggings = append(l.Retaggings, r)
+	if len(l.Revisions) == 0 {
+		return nil
+	}
+	factors := sessions.Session{Model: l.summary.Model, Condition: l.summary.Condition, Tags: l.summary.Tags}
+	factors.SetFactors(l.Factors())
+	if factors.Model == "" && l.summary.Model != "" { // the steps may name one
+		return tx.redescribe(l)
+	}
+	l.summary.Model, l.summary.Condition, l.summary.Tags = factors.Model, factors.Condition, factors.Tags
+	return nil
+}
+
+// redescribe works the summary out again from the transcript.
+func (tx *Tx) redescribe(l *Log) error {
+	l.summary = sessions.Summary{}
+	if len(l.Revisions) == 0 {
+		return nil
+	}
+	s, err := tx.Version(l, len(l.Revisions))
+	if err == nil {
+		l.describe(s)
+	}
+	return err
+}
+
+// Retag changes many sessions in one write, so that a kill leaves it done to all
+// of them or to none. It reads no transcript.
+func (s *Store) Retag(seqs []uint64, factors []sessions.Tag, now time.Time) error {
+	return s.Batch(func(tx *Tx) error {
+		for _, seq := range seqs {
+			l, err := tx.Log(seq)
+			if err != nil {
+				return err
+			}
+			r := sessions.Retagging{Time: now, Factors: factors}
+			for _, earlier := range l.Retaggings { // one may have come from a fast clock
+				if !earlier.Time.Before(r.Time) {
+					r.Time = earlier.Time.Add(time.Microsecond)
+				}
+			}
+			if err := cmp.Or(tx.Retag(l, r), tx.Save(l)); err != nil {
+				return err
+			}
+			delete(tx.logs, seq)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"candor/internal/labels"
+	"candor/sessions"
+)
+
+// A TextScan says which transcripts to read, and what to make of each.
+type TextScan[T any] struct {
+	Span Span
+	// Want picks the rows whose transcripts are read.
+	Want func(*labels.Row) bool
+	// Sift, if set, gets a transcript's stored bytes, which hold all its text as it
+	// is. If it returns false, the session is passed over without being decoded.
+	Sift func(stored []byte) bool
+	// Read runs on all cores. The session is nil if there is no transcript, and its
+	// model, condition and tags may be older than the row's.
+	Read func(*labels.Row, *sessions.Session) (result T, keep bool)
+	// Visit gets each result that was kept, in order.
+	Visit func(*labels.Row, T) error
+}
+
+// A textJob is one transcript to read.
+type textJob[T any] struct {
+	row     *labels.Row
+	extents []extent
+	kin     *Kinship
+	result  T
+	keep    bool
+}
+
+// ScanText runs a scan of transcripts.
+func ScanText[T any](ctx context.Context, s *Store, scan TextScan[T]) error {
+	readers := make([]blockReader, runtime.GOMAXPROCS(0))
+	return s.inTurns(ctx, scan.Span, func(tx *Tx, seq uint64) (uint64, error) {
+		jobs, next, err := scan.nextJobs(tx, seq)
+		if err != nil {
+			return 0, err
+		}
+		// Fetched first, since a transaction can't be shared between goroutines.
+		sealed := map[uint64][]byte{}
+		for i := range jobs {
+			for _, x := range jobs[i].extents {
+				if sealed[x.block] == nil {
+					sealed[x.block] = tx.bucket(blockBucket).Get(key(x.block))
+				}
+			}
+		}
+		var g errgroup.Group
+		for i := range readers {
+			share := jobs[i*len(jobs)/len(readers) : (i+1)*len(jobs)/len(readers)]
+			readers[i].reset(sealed)
+			g.Go(func() error { return guard(func() error { return scan.readAll(share, &readers[i]) }) })
+		}
+		if err := g.Wait(); err != nil {
+			return 0, err
+		}
+		for i := range jobs {
+			if !jobs[i].keep {
+				continue
+			}
+			if err := scan.Visit(jobs[i].row, jobs[i].result); err != nil {
+				return 0, err
+			}
+		}
+		return next, nil
+	})
+}
+
+// nextJobs lists as many transcripts as keep a turn short.
+func (scan *TextScan[T]) nextJobs(tx *Tx, seq uint64) (jobs []textJob[T], next uint64, err error) {
+	const mostRows, mostBytes = 1024, 16 << 20
+	var row labels.Row
+	size := 0
+	next, err = tx.rows(seq, min(seq+mostRows-1, scan.Span.last(tx)), &row, func(c links) error {
+		if !scan.Want(&row) {
+			return nil
+		}
+		job := textJob[T]{row: row.Clone()}
+		if c.text.size > 0 {
+			job.extents = []extent{c.text}
+		} else if row.HasTranscript() {
+			l, err := tx.Log(row.Seq)
+			if err != nil {
+				return err
+			}
+			job.extents, job.kin = l.textExtents(len(l.Revisions)), &l.Kin
+		}
+		jobs = append(jobs, job)
+		if size += sizeOf(job.extents); size > mostBytes {
+			return ErrStop
+		}
+		return nil
+	})
+	if errors.Is(err, ErrStop) {
+		return jobs, row.Seq + 1, nil
+	}
+	return jobs, next, err
+}
+
+func (scan *TextScan[T]) readAll(jobs []textJob[T], r *blockReader) error {
+	for i := range jobs {
+		job := &jobs[i]
+		var s *sessions.Session
+		if job.row.HasTranscript() {
+			stored, err := r.read(job.extents)
+			if err != nil {
+				return err
+			}
+			if scan.Sift != nil && !scan.Sift(stored) {
+				continue
+			}
+			if s = decodeSession(job.row.ID, string(stored)); job.kin != nil {
+				job.kin.mark(s)
+			}
+		}
+		job.result, job.keep = scan.Read(job.row, s)
+	}
+	return nil
+}
+
+// A blockReader unpacks blocks into buffers that it uses again. It keeps a few,
+// since a session's follow-ups may lie in other blocks than its steps.
+type blockReader struct {
+	sealed  map[uint64][]byte
+	numbers [4]uint64
+	blocks  [4][]byte
+	oldest  int
+	joined  []byte
+}
+
+// reset starts a turn. A block may have been rewritten since the last.
+func (r *blockReader) reset(sealed map[uint64][]byte) { r.sealed, r.numbers = sealed, [4]uint64{} }
+
+func (r *blockReader) block(n uint64) (data []byte, err error) {
+	if i := slices.Index(r.numbers[:], n); i >= 0 {
+		return r.blocks[i], nil
+	}
+	i := r.oldest
+	r.oldest = (i + 1) % len(r.blocks)
+	if r.blocks[i], err = unsealInto(r.blocks[i], blockBucket, key(n), r.sealed[n]); err == nil {
+		r.numbers[i] = n
+	}
+	return r.blocks[i], err
+}
+
+// read returns bytes that are good until the next read.
+func (r *blockReader) read(extents []extent) (data []byte, err error) {
+	if len(extents) > 1 {
+		r.joined, err = join(r.joined, extents, r.block)
+		return r.joined, err
+	}
+	if data, err = r.block(extents[0].block); err != nil {
+		return nil, err
+	}
+	return extents[0].in(data), nil
+}
