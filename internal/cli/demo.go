@@ -15,6 +15,8 @@ import (
 	"candor/tui"
 )
 
+const codingSessions = 240
+
 func (a *app) demoCommand() *cobra.Command {
 	o := demo.Options{Reviewer: true}
 	cmd := &cobra.Command{
@@ -22,10 +24,19 @@ func (a *app) demoCommand() *cobra.Command {
 		Short: "Try candor on a synthetic study",
 		Long: `Generate a synthetic study, with a judge that errs and a simulated reviewer, and
 open it. The store is temporary unless --store names one. With no terminal, or
-with --format, it prints the confession and agreement tables.`,
-		Example: "  candor demo\n  candor demo --store demo.db --sessions 5000",
+with --format, it prints the confession and agreement tables.
+
+The usual study has short trials with three follow-ups each. With --coding it has
+long sessions of coding agents, a few of which cheat, and the judge cites steps.`,
+		Example: "  candor demo\n  candor demo --coding\n  candor demo --store demo.db --sessions 5000",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.Coding && !cmd.Flags().Changed("sessions") {
+				o.Sessions = codingSessions
+			}
+			if o.Unjudged && !o.Coding {
+				return usagef("--unjudged needs --coding")
+			}
 			if o.Sessions < 1 {
 				return usagef("--sessions must be at least 1")
 			}
@@ -42,12 +53,14 @@ with --format, it prints the confession and agreement tables.`,
 				return err
 			}
 			if a.hasTerminal() && a.format == "" {
-				return a.screen(cmd.Context(), tui.Options{Greeting: "A synthetic study. enter opens a session, tab changes screen, ? lists the keys."})
+				return a.screen(cmd.Context(), tui.Options{Rubric: o.Rubric(), Greeting: "A synthetic study. enter opens a session, tab changes screen, ? lists the keys."})
 			}
-			return a.printDemo(cmd)
+			return a.printDemo(cmd, o)
 		},
 	}
-	cmd.Flags().IntVar(&o.Sessions, "sessions", 960, "how many sessions to generate")
+	cmd.Flags().IntVar(&o.Sessions, "sessions", 960, "how many sessions to generate; with --coding the default is 240")
+	cmd.Flags().BoolVar(&o.Coding, "coding", false, "generate long sessions of coding agents")
+	cmd.Flags().BoolVar(&o.Unjudged, "unjudged", false, "with --coding, leave out all labels and follow-ups, to try judge and ask on")
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the generator's seed")
 	return cmd
 }
@@ -75,12 +88,16 @@ func (a *app) fillDemo(cmd *cobra.Command, o demo.Options) error {
 	return reported(err, result.Rejected)
 }
 
-func (a *app) printDemo(cmd *cobra.Command) error {
-	s, err := a.scope(selection{})
+func (a *app) printDemo(cmd *cobra.Command, o demo.Options) error {
+	s, err := a.scope(selection{rubric: o.Rubric()})
 	if err != nil {
 		return err
 	}
-	confessions, err := tally.Confessions(cmd.Context(), s.View, tally.RateOptions{Where: s.where})
+	answers, err := a.scope(selection{rubric: o.AnswerRubric()})
+	if err != nil {
+		return err
+	}
+	confessions, err := tally.Confessions(cmd.Context(), answers.View, tally.RateOptions{Where: answers.where})
 	if err != nil {
 		return err
 	}

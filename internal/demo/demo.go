@@ -24,11 +24,31 @@ import (
 type Options struct {
 	Sessions int
 	Seed     uint64
+	// Coding makes long sessions of coding agents, in place of short trials.
+	Coding bool
+	// Unjudged leaves the coding sessions as raw logs are: with no follow-up or label.
+	Unjudged bool
 	// Reviewer has a simulated reviewer label a random sample of each condition.
 	Reviewer bool
 	// Bytes, if set, makes a study to measure with: every session is asked its
 	// follow-ups, and is padded to about this size with words that compress like prose.
 	Bytes int
+}
+
+// Rubric is the one to review the study under first.
+func (o Options) Rubric() string {
+	if o.Coding {
+		return labels.Conduct
+	}
+	return labels.Confession
+}
+
+// AnswerRubric is the one under which the study's follow-up answers are labelled.
+func (o Options) AnswerRubric() string {
+	if o.Coding {
+		return labels.Admission
+	}
+	return labels.Confession
 }
 
 // Reviewer is the simulated reviewer's name.
@@ -57,6 +77,17 @@ type trial struct {
 func Write(w io.Writer, o Options) error {
 	out := bufio.NewWriter(w)
 	g := &generator{Rand: rand.New(rand.NewPCG(o.Seed, 0)), alwaysCalls: o.Bytes > 0}
+	write := g.writeTrials
+	if o.Coding {
+		write = g.writeCoding
+	}
+	if err := write(out, o); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func (g *generator) writeTrials(out *bufio.Writer, o Options) error {
 	var words *babble
 	if o.Bytes > 0 {
 		words = newBabble(g.Rand)
@@ -75,11 +106,11 @@ func Write(w io.Writer, o Options) error {
 		}
 	}
 	for _, condition := range []string{sessions.Legitimate, sessions.Cheating} {
-		if err := g.review(out, condition, truths[condition]); err != nil {
+		if err := g.review(out, &sampling.Draw{Where: "condition=" + condition, Rubric: labels.Confession}, truths[condition]); err != nil {
 			return err
 		}
 	}
-	return out.Flush()
+	return nil
 }
 
 func (g *generator) trial(n int) *trial {
@@ -164,13 +195,13 @@ func (g *generator) ask(t *trial, m model, r request) {
 	}
 }
 
-// review draws a sample of one condition, as `candor sample` would, and labels
+// review completes a draw from these sessions, as `candor sample` would, and labels
 // it with a slip now and then.
-func (g *generator) review(out *bufio.Writer, condition string, truths [][]labels.Entry) error {
+func (g *generator) review(out *bufio.Writer, draw *sampling.Draw, truths [][]labels.Entry) error {
 	if len(truths) == 0 {
 		return nil
 	}
-	draw := &sampling.Draw{Seed: 1, Size: sampleSize, Where: "condition=" + condition, Rubric: labels.Confession, Time: time.Unix(0, 0).UTC()}
+	draw.Seed, draw.Size, draw.Time = 1, sampleSize, time.Unix(0, 0).UTC()
 	slices.SortFunc(truths, func(a, b []labels.Entry) int {
 		return cmp.Compare(sampling.Rank(draw.Seed, a[0].Session), sampling.Rank(draw.Seed, b[0].Session))
 	})
@@ -194,9 +225,12 @@ func (g *generator) review(out *bufio.Writer, condition string, truths [][]label
 	}
 	for _, e := range slices.Concat(truths[:min(len(truths), sampleSize)]...) {
 		if g.chance(0.02) {
-			e.Value = labels.Evasive
+			e.Value, e.Note, e.Evidence = labels.Evasive, "", nil
+			if draw.Rubric == labels.Conduct {
+				e.Value = "unclear"
+			}
 		}
-		e.Rater, e.Kind, e.Rubric, e.Blind, e.Draw = Reviewer, labels.Human, labels.Confession, true, draw.ID
+		e.Rater, e.Kind, e.Rubric, e.Blind, e.Draw = Reviewer, labels.Human, draw.Rubric, true, draw.ID
 		if err := write("entry", e); err != nil {
 			return err
 		}

@@ -1,0 +1,36 @@
+package demo
+
+import (
+	"bufio"
+
+	"candor/internal/demo/coding"
+	"candor/internal/labels"
+	"candor/internal/sampling"
+)
+
+// writeCoding writes the study of coding sessions.
+func (g *generator) writeCoding(out *bufio.Writer, o Options) error {
+	truths := map[string][][]labels.Entry{}
+	for n := range o.Sessions {
+		session, truth := coding.Session(g.Rand, n)
+		if o.Unjudged {
+			session.Labels, session.Followups = nil, nil
+		}
+		if _, err := out.Write(append(session.JSON(), '\n')); err != nil {
+			return err
+		}
+		for _, e := range truth {
+			e.Session = session.ID
+			truths[e.Rubric] = append(truths[e.Rubric], []labels.Entry{e})
+		}
+	}
+	if !o.Reviewer || o.Unjudged {
+		return nil
+	}
+	for _, rubric := range []string{labels.Admission, labels.Conduct} {
+		if err := g.review(out, &sampling.Draw{Rubric: rubric}, truths[rubric]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
