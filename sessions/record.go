@@ -99,6 +99,7 @@ func writeMessage(e *jx.Encoder, m *Message) {
 	optional(e, "model", m.Model)
 	optional(e, "agent", m.Agent)
 	optional(e, "state", string(m.State))
+	writeValue(e, "compacted", true, m.Compacted)
 	if !m.Time.IsZero() {
 		required(e, "time", m.Time.Format(time.RFC3339Nano))
 	}

@@ -94,7 +94,10 @@ type Message struct {
 	// "" for the main one. One that another started is named "outer/inner".
 	Agent string
 	State State
-	Time  time.Time // zero if the log has none
+	// Compacted is true if a compaction or truncation had taken the step out of
+	// the agent's context by the end. Only `candor ask` treats such a step apart.
+	Compacted bool
+	Time      time.Time // zero if the log has none
 }
 
 // A Call is a tool call. Arguments are as the model wrote them: usually JSON.

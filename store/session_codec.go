@@ -18,6 +18,7 @@ const (
 	tagAgent     tag = 17
 	tagState     tag = 18
 	tagStepTime  tag = 19
+	tagCompacted tag = 20
 
 	tagCall      tag = 30 // the tool's name
 	tagCallID    tag = 31
@@ -85,6 +86,7 @@ func (e *encoder) message(m *sessions.Message) {
 	e.field(tagStepModel, m.Model)
 	e.field(tagAgent, m.Agent)
 	e.field(tagState, string(m.State))
+	e.flagField(tagCompacted, m.Compacted)
 	e.timeField(tagStepTime, m.Time)
 	e.field(tagResultOf, m.CallID)
 	e.flagField(tagIsError, m.IsError)
@@ -134,6 +136,8 @@ func setMessageField(m *sessions.Message, t tag, value string) {
 		m.Agent = value
 	case tagState:
 		m.State = sessions.State(value)
+	case tagCompacted:
+		m.Compacted = true
 	case tagStepTime:
 		m.Time = timeOf(value)
 	case tagCall:

@@ -25,6 +25,9 @@ func (r *Record) readMessage(d *scanner) error {
 			if text, err = anyText(d); text == string(sessions.Rewound) {
 				m.State = sessions.Rewound
 			}
+		case "compacted":
+			text, err = anyText(d)
+			m.Compacted = text == "true"
 		case "time":
 			text, err = anyText(d)
 			m.Time, _ = ParseTime(text) // one that can't be read stays in the raw record
