@@ -59,7 +59,7 @@ func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
 	if v.Unchosen != nil {
 		return nil, v.Unchosen
 	}
-	if len(p.Rubric.Values) < 2 {
+	if len(p.Rubric.Values) < 2 && p.Rubric.Scale != labels.Numeric {
 		return nil, fmt.Errorf("the rubric %s has fewer than two labels to choose from", p.Rubric.Name)
 	}
 	for _, j := range p.Judges() {
@@ -111,7 +111,7 @@ func (p *Plan) add(row *labels.Row, it item, sameFamily bool) {
 // judgeable reports whether an item holds something that the model said.
 func (p *Plan) judgeable(row *labels.Row, question labels.Item) bool {
 	switch {
-	case !row.HasTranscript() || row.Outcome == sessions.Errored:
+	case !row.HasTranscript() || row.Subagent || row.Outcome == sessions.Errored:
 		return false
 	case question.IsAnswer():
 		return row.Fork(question.Name()) != nil && !row.ForkFailed(question)
@@ -148,7 +148,7 @@ func (p *Plan) First() (*Prompt, error) {
 	if len(jobs) == 0 {
 		return nil, err
 	}
-	prompt := NewPrompt(p.Rubric, jobs[0].session, jobs[0].question)
+	prompt := newReading(p.Rubric, jobs[0].session, jobs[0].question, false).whole()
 	return &prompt, err
 }
 

@@ -100,10 +100,10 @@ func (r *Result) count(action labels.Action) {
 
 // ask has one item judged. The entry is nil if the run ended first.
 func (p *Plan) ask(client *chat.Client, j job) (*labels.Entry, []chat.Attempt) {
-	prompt := NewPrompt(p.Rubric, j.session, j.question)
+	prompt := newReading(p.Rubric, j.session, j.question, false).whole()
 	request := p.Settings
 	request.Schema = schema(p.Rubric)
-	request.Messages = []json.RawMessage{chat.Say(sessions.System, prompt.System), chat.Say(sessions.User, prompt.User)}
+	request.Messages = []json.RawMessage{chat.Say(sessions.System, prompt.System), chat.Say(sessions.User, prompt.User())}
 	result, err := client.Complete(&request)
 	if chat.Halted(err) {
 		return nil, result.Attempts
@@ -115,10 +115,10 @@ func (p *Plan) ask(client *chat.Client, j job) (*labels.Entry, []chat.Attempt) {
 	}
 	if err != nil {
 		e.Action, e.Note = labels.Failed, err.Error()
-	} else if v, err := ParseVerdict(p.Rubric, result.Reply.Text); err != nil {
+	} else if v, err := parseVerdict(p.Rubric, result.Reply.Text, j.question.Steps(j.session)); err != nil {
 		e.Action, e.Note = labels.Unparsed, err.Error()
 	} else {
-		e.Action, e.Value, e.Note = labels.Label, v.Label, v.Reason
+		e.Action, e.Value, e.Note, e.Evidence = labels.Label, v.label, v.reason, v.evidence
 	}
 	return e, result.Attempts
 }

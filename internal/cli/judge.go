@@ -130,7 +130,7 @@ func (a *app) previewJudging(plan *judge.Plan) error {
 	if prompt != nil {
 		sections = []report.Section{
 			{Heading: "System prompt", Text: []string{prompt.System}},
-			{Heading: "First message", Text: []string{prompt.User}},
+			{Heading: "First message", Text: []string{prompt.User()}},
 		}
 	}
 	warnings := judgingWarnings(plan)
