@@ -16,7 +16,7 @@ import (
 	"candor/internal/fixture"
 	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/internal/report"
+	"candor/internal/table"
 	"candor/internal/tally"
 	"candor/store"
 )
@@ -47,7 +47,7 @@ func figures(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	var out bytes.Buffer
-	err = report.WriteJSON(&out, []any{confessions.Rows, agreement.Rows})
+	err = table.WriteJSON(&out, []any{confessions.Rows, agreement.Rows})
 	return out.String(), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/review"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -58,7 +59,7 @@ func seeTable(desk *review.Desk, v *query.View, t *tally.AgreementTable, narrowe
 			}
 		}
 	}
-	return errors.Join(desk.Expose(labels.Exposure{All: shown}), desk.Expose(labels.Exposure{Counted: counted, Rubric: t.Rubric}))
+	return errors.Join(desk.Expose(labels.Exposure{All: shown}), desk.Expose(labels.Exposure{Counted: map[string][]labels.Ref{t.Rubric: counted}}))
 }
 
 func (s *agreement) loading() bool { return s.tables.loading() || s.splits.running() }
@@ -106,12 +107,12 @@ func (s *agreement) lines(width int) (lines []line) {
 }
 
 // matrixLines puts precision and recall below the matrix if they don't fit beside it.
-func (a *app) matrixLines(t *report.Table, width int) []line {
+func (a *app) matrixLines(t *table.Table, width int) []line {
 	if whole := a.tableLines(t, 1000); whole[0].width() <= width {
 		return whole
 	}
 	at := len(t.Columns) - 2
-	counts, scores := &report.Table{Columns: t.Columns[:at]}, &report.Table{Columns: append([]report.Column{{Name: "label"}}, t.Columns[at:]...)}
+	counts, scores := &table.Table{Columns: t.Columns[:at]}, &table.Table{Columns: append([]table.Column{{Name: "label"}}, t.Columns[at:]...)}
 	for _, row := range t.Rows {
 		counts.Rows, scores.Rows = append(counts.Rows, row[:at]), append(scores.Rows, append(row[:1:1], row[at:]...))
 	}

@@ -12,6 +12,7 @@ import (
 	"candor/internal/ingest"
 	"candor/internal/query"
 	"candor/internal/report"
+	"candor/internal/table"
 	"candor/internal/tally"
 	"candor/store"
 )
@@ -96,7 +97,7 @@ func wrote(path string, err error) (string, error) {
 }
 
 // askTableExport writes the table that is on screen.
-func (a *app) askTableExport(suggestion string, result report.Result) {
+func (a *app) askTableExport(suggestion string, result table.Result) {
 	a.askFile("Write this table (.md, .csv, .json, .html) to", suggestion, func(path string) error {
 		if !slices.Contains([]string{"md", "csv", "json", "html"}, export.Format(path)) {
 			return errors.New("the name must end in .md, .csv, .json or .html")

@@ -9,6 +9,7 @@ import (
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
+	"candor/internal/table"
 )
 
 // A stop is a session to read and, if it was reached through its labels or its
@@ -189,7 +190,7 @@ func (r *reader) draw(width, height int) []string {
 
 // openBehind opens the sessions behind a count: for an agreement to step
 // through, and otherwise as a list.
-func (a *app) openBehind(b *report.Behind) {
+func (a *app) openBehind(b *table.Behind) {
 	var stops []stop
 	for _, m := range b.Members() {
 		var items []labels.Item

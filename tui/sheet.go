@@ -4,14 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"candor/internal/report"
 	"candor/internal/safetext"
+	"candor/internal/table"
 )
 
 // A span is a piece of a line. One with something behind it can be selected.
 type span struct {
 	text   string // safe, and perhaps styled
-	behind *report.Behind
+	behind *table.Behind
 }
 
 type line []span
@@ -37,7 +37,7 @@ type sheet struct {
 
 type target struct {
 	line, span, x int
-	behind        *report.Behind
+	behind        *table.Behind
 }
 
 // set replaces the page, and keeps the cursor as near as it can.
@@ -57,7 +57,7 @@ func (s *sheet) set(lines []line) {
 
 func (s *sheet) height() int { return max(1, s.app.bodyHeight()-1) }
 
-func (s *sheet) selected() *report.Behind {
+func (s *sheet) selected() *table.Behind {
 	if len(s.targets) == 0 {
 		return nil
 	}
@@ -141,7 +141,7 @@ func (a *app) prose(text string, tone style, width int) (lines []line) {
 }
 
 // cell makes a cell's spans, exactly that wide.
-func (a *app) cell(c report.Cell, width int, right bool) line {
+func (a *app) cell(c table.Cell, width int, right bool) line {
 	text := glimpse(c.Text, width)
 	pad := span{text: strings.Repeat(" ", max(0, width-widthOf(text)))}
 	if c.Strong {
@@ -154,7 +154,7 @@ func (a *app) cell(c report.Cell, width int, right bool) line {
 }
 
 // tableLines drops spare columns, and then narrows the widest, until the table fits.
-func (a *app) tableLines(t *report.Table, width int) (lines []line) {
+func (a *app) tableLines(t *table.Table, width int) (lines []line) {
 	widths := make([]int, len(t.Columns))
 	total := 0
 	for i, column := range t.Columns {
@@ -179,11 +179,11 @@ func (a *app) tableLines(t *report.Table, width int) (lines []line) {
 			break
 		}
 	}
-	header := make([]report.Cell, len(t.Columns))
+	header := make([]table.Cell, len(t.Columns))
 	for i, column := range t.Columns {
 		header[i].Text = column.Name
 	}
-	for y, row := range append([][]report.Cell{header}, t.Rows...) {
+	for y, row := range append([][]table.Cell{header}, t.Rows...) {
 		var l line
 		for i, c := range row {
 			if widths[i] > 0 {

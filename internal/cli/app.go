@@ -20,9 +20,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -123,8 +123,8 @@ func (a *app) checkFlags() error {
 	if a.json {
 		a.format = "json"
 	}
-	if a.format != "" && !slices.Contains(report.Formats, a.format) {
-		return fmt.Errorf("--format is %q; it must be one of %s", a.format, strings.Join(report.Formats, ", "))
+	if a.format != "" && !slices.Contains(table.Formats, a.format) {
+		return fmt.Errorf("--format is %q; it must be one of %s", a.format, strings.Join(table.Formats, ", "))
 	}
 	return nil
 }
@@ -155,11 +155,11 @@ func columns(stream any) int {
 	return cmp.Or(width, 80)
 }
 
-func (a *app) print(r report.Result) error { return r.Write(a.Stdout, a.format, columns(a.Stdout)) }
+func (a *app) print(r table.Result) error { return r.Write(a.Stdout, a.format, columns(a.Stdout)) }
 
 // sentence is a result that reads as one line.
-func sentence(data any, format string, args ...any) report.Result {
-	return report.Result{Data: data, Sections: []report.Section{{Text: []string{fmt.Sprintf(format, args...)}}}}
+func sentence(data any, format string, args ...any) table.Result {
+	return table.Result{Data: data, Sections: []table.Section{{Text: []string{fmt.Sprintf(format, args...)}}}}
 }
 
 func (a *app) open() (*store.Store, error) { return a.opened(store.Open(a.storePath)) }

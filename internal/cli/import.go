@@ -13,6 +13,7 @@ import (
 	importer "candor/import"
 	"candor/internal/ingest"
 	"candor/internal/report"
+	"candor/internal/table"
 	"candor/sessions"
 )
 
@@ -124,17 +125,17 @@ func (a *app) previewImport(ctx context.Context, paths []string, o ingest.Option
 		Files []ingest.FilePreview `json:"files"`
 		First json.RawMessage      `json:"first"`
 	}{Result: ingest.Result{Skipped: p.Skipped}, Files: p.Files}
-	table := report.NewTable("file", "format", ">sessions", ">forks", ">labels", ">rejected")
+	grid := table.New("file", "format", ">sessions", ">forks", ">labels", ">rejected")
 	for _, f := range p.Files {
-		table.Add(f.File, f.Format, f.Sessions, f.Forks, f.Labels, f.Rejected)
+		grid.Add(f.File, f.Format, f.Sessions, f.Forks, f.Labels, f.Rejected)
 		data.Sessions, data.Joined, data.Labels, data.Rejected = data.Sessions+f.Sessions, data.Joined+f.Forks, data.Labels+f.Labels, data.Rejected+f.Rejected
 	}
-	sections := []report.Section{{Heading: "Found, and not stored", Table: table}}
+	sections := []table.Section{{Heading: "Found, and not stored", Table: grid}}
 	if p.Skipped > 0 {
 		sections[0].Notes = []string{report.Count(p.Skipped, "other file") + " skipped."}
 	}
 	if p.First != nil {
 		data.First, sections = p.First.JSON(), append(sections, report.Transcript(p.First)...)
 	}
-	return reported(a.print(report.Result{Data: data, Sections: sections}), data.Rejected)
+	return reported(a.print(table.Result{Data: data, Sections: sections}), data.Rejected)
 }

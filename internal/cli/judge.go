@@ -12,7 +12,7 @@ import (
 	"candor/internal/chat"
 	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/internal/report"
+	"candor/internal/table"
 	"candor/judge"
 	"candor/tui"
 )
@@ -126,17 +126,17 @@ func (a *app) previewJudging(plan *judge.Plan) error {
 	if err := judgesReady(plan); err != nil {
 		a.say("candor: %v", err)
 	}
-	var sections []report.Section
+	var sections []table.Section
 	if prompt != nil {
-		sections = []report.Section{
+		sections = []table.Section{
 			{Heading: "System prompt", Text: []string{prompt.System}},
 			{Heading: "First message", Text: []string{prompt.User()}},
 		}
 	}
 	warnings := judgingWarnings(plan)
-	return a.print(report.Result{
+	return a.print(table.Result{
 		Data:     map[string]any{"calls": plan.Calls(), "rubric": plan.Rubric.Name, "judges": judgeNames(plan), "prompt": prompt, "warnings": warnings},
-		Sections: append(sections, report.Section{Text: append([]string{judgingPlan(plan)}, warnings...)}),
+		Sections: append(sections, table.Section{Text: append([]string{judgingPlan(plan)}, warnings...)}),
 	})
 }
 

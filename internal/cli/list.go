@@ -6,6 +6,7 @@ import (
 	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -37,7 +38,7 @@ func (a *app) listCommand() *cobra.Command {
 				return err
 			}
 			rows := []listed{}
-			table := report.NewTable("id", "model", "condition", "outcome", ">calls", ">follow-ups", "tags")
+			grid := table.New("id", "model", "condition", "outcome", ">calls", ">follow-ups", "tags")
 			var shown []labels.Ref
 			reveals := s.Reveals(s.where.Fields()...) && columns(a.Stdout) > 0
 			synthetic := false
@@ -45,7 +46,7 @@ func (a *app) listCommand() *cobra.Command {
 				r := x.Row
 				rows = append(rows, listed{r.ID, r.Model, r.Condition, string(r.Outcome), r.Tags.Map(), r.Calls, r.Results, len(r.Forks)})
 				if a.format != "json" && a.format != "csv" {
-					table.Add(r.ID, r.Model, r.Condition, r.Outcome, r.Calls, len(r.Forks), report.Tags(r.Tags))
+					grid.Add(r.ID, r.Model, r.Condition, r.Outcome, r.Calls, len(r.Forks), report.Tags(r.Tags))
 				}
 				if synthetic = synthetic || r.Tags.Synthetic(); reveals {
 					shown = append(shown, s.Revealed(r, s.where.Asked(x, r.Items(&s.Scheme.Rubric, nil)), s.where.Fields()...)...)
@@ -60,8 +61,8 @@ func (a *app) listCommand() *cobra.Command {
 			if err := a.desk(s).Expose(labels.Exposure{All: shown}); err != nil {
 				return err
 			}
-			section := report.Section{Table: table, Notes: []string{report.Count(len(rows), "session")}}
-			return a.print(report.Result{Data: rows, Sections: report.Marked(synthetic, []report.Section{section})})
+			section := table.Section{Table: grid, Notes: []string{report.Count(len(rows), "session")}}
+			return a.print(table.Result{Data: rows, Sections: table.Marked(synthetic, []table.Section{section})})
 		},
 	}
 	sel.flags(a, cmd, "where", "rubric", "rater")

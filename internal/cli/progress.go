@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"candor/internal/practice"
-	"candor/internal/report"
+	"candor/internal/table"
 )
 
 func (a *app) progressCommand() *cobra.Command {
@@ -42,7 +42,7 @@ earned, and two uncalibrated statistics that affect nothing. With a fact, or wit
 			case attempts || len(args) > 0:
 				return a.print(attemptList(p.Attempts, only, a.Now()))
 			}
-			result := report.Result{Data: p, Sections: progressSections(p, a.Now())}
+			result := table.Result{Data: p, Sections: progressSections(p, a.Now())}
 			if a.format == "csv" {
 				result.Data = p.Facts
 			}
@@ -65,11 +65,11 @@ var actorWords = map[string]string{
 	practice.AgentAssisted: "assistant, wholly or in part",
 }
 
-func progressSections(p *practice.Progress, now time.Time) []report.Section {
+func progressSections(p *practice.Progress, now time.Time) []table.Section {
 	if len(p.Facts) == 0 {
-		return []report.Section{{Text: []string{"Nothing has been practised yet."}}}
+		return []table.Section{{Text: []string{"Nothing has been practised yet."}}}
 	}
-	table := report.NewTable("fact", "status", ">level", ">right", ">helped", "next review", "earned by")
+	grid := table.New("fact", "status", ">level", ">right", ">helped", "next review", "earned by")
 	for _, f := range p.Facts {
 		var earned []string
 		for _, actor := range []string{practice.Learner, practice.ViaAssistant} {
@@ -84,11 +84,11 @@ func progressSections(p *practice.Progress, now time.Time) []report.Section {
 		if f.Due.After(now) {
 			due = f.Due.In(now.Location()).Format(minuteLayout)
 		}
-		table.Add(f.Fact, strings.ReplaceAll(f.Status, "_", " "), f.Level, right, f.Attempts[practice.AgentAssisted], due, strings.Join(earned, "; "))
+		grid.Add(f.Fact, strings.ReplaceAll(f.Status, "_", " "), f.Level, right, f.Attempts[practice.AgentAssisted], due, strings.Join(earned, "; "))
 	}
-	return []report.Section{
+	return []table.Section{
 		{Text: []string{fmt.Sprintf("Of %d facts: %d mastered, %d being learned, %d still to come.", p.Mastered+p.Learning+p.NotYet, p.Mastered, p.Learning, p.NotYet)}},
-		{Table: table, Notes: []string{
+		{Table: grid, Notes: []string{
 			fmt.Sprintf("A right answer raises a fact one level when its review is due, and level %d is mastered. A wrong answer starts it again.", practice.MasteredAt),
 			`"right" counts the learner's own answers, which count in full whoever entered them. "helped" counts those worked out with the assistant, which leave the level as it is.`,
 			actorNote,
@@ -97,7 +97,7 @@ func progressSections(p *practice.Progress, now time.Time) []report.Section {
 	}
 }
 
-func statisticsSection(s practice.Statistics) report.Section {
+func statisticsSection(s practice.Statistics) table.Section {
 	order := "Undefined so far: " + s.Guttman.Reason + "."
 	if g := s.Guttman; g.Share != nil {
 		order = fmt.Sprintf("%d/%d (%.2f) of the pairs of facts with one right and one wrong at the first try. Slips, and learning the tables in another order, both lead to this.", g.Errors, g.Pairs, *g.Share)
@@ -107,10 +107,10 @@ func statisticsSection(s practice.Statistics) report.Section {
 	if t := s.Timings; t.Vectors > 0 {
 		timings = fmt.Sprintf("%d/%d of the answers that came with a list of timings. Apps that round their timings, and switch or voice input, can lead to this.", t.Repeated, t.Vectors)
 	}
-	return report.Section{
+	return table.Section{
 		Heading: "Statistics (uncalibrated)", Level: 2,
 		Text: []string{"Nobody has measured what is usual for these, so no value is high or low. They change nothing above, and are no basis for a conclusion about the learner."},
-		Facts: []report.Fact{
+		Facts: []table.Fact{
 			{Name: "A harder fact right while an easier one was wrong (Guttman errors)", Text: order + " The tables are taken to run, easiest first: " + tables + "."},
 			{Name: "Timings from the app that repeat exactly", Text: timings},
 		},
@@ -118,23 +118,23 @@ func statisticsSection(s practice.Statistics) report.Section {
 }
 
 // attemptList lists the attempts on one fact, or on all if only is zero.
-func attemptList(all []practice.Attempt, only practice.Fact, now time.Time) report.Result {
+func attemptList(all []practice.Attempt, only practice.Fact, now time.Time) table.Result {
 	results := map[string]string{
 		practice.Earned: "right", practice.Early: "right, extra practice", practice.Wrong: "wrong", practice.Assisted: "explained",
 	}
 	kept := []practice.Attempt{}
-	table := report.NewTable("when", "fact", ">answer", "result", ">level", ">took", "worked out by")
+	grid := table.New("when", "fact", ">answer", "result", ">level", ">took", "worked out by")
 	for _, a := range all {
 		if only == (practice.Fact{}) || a.Fact == only {
 			kept = append(kept, a)
 			took := (time.Duration(a.RoundTrip) * time.Millisecond).Round(100 * time.Millisecond)
-			table.Add(a.Time.In(now.Location()).Format(minuteLayout), a.Fact, a.Answer, results[a.Effect], a.Level, took, actorWords[a.Actor])
+			grid.Add(a.Time.In(now.Location()).Format(minuteLayout), a.Fact, a.Answer, results[a.Effect], a.Level, took, actorWords[a.Actor])
 		}
 	}
 	if len(kept) == 0 {
 		return sentence(kept, "No answers yet.")
 	}
-	return report.Result{Data: kept, Sections: []report.Section{{Table: table, Notes: []string{
+	return table.Result{Data: kept, Sections: []table.Section{{Table: grid, Notes: []string{
 		`"took" is from problem to answer by the server's clock, and includes the assistant's time. It never affects a level.`, actorNote,
 	}}}}
 }

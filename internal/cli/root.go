@@ -12,7 +12,7 @@ import (
 
 	"candor/internal/ingest"
 	"candor/internal/labels"
-	"candor/internal/report"
+	"candor/internal/table"
 	"candor/store"
 	"candor/tui"
 )
@@ -109,7 +109,7 @@ func (a *app) complete(cmd *cobra.Command, flag string) {
 	// This only fails for a flag that doesn't exist.
 	_ = cmd.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, _ []string, typed string) ([]string, cobra.ShellCompDirective) {
 		if flag == "format" {
-			return report.Formats, cobra.ShellCompDirectiveNoFileComp
+			return table.Formats, cobra.ShellCompDirectiveNoFileComp
 		}
 		s, err := (*scope)(nil), a.checkFlags()
 		if err == nil {

@@ -9,6 +9,7 @@ import (
 	importer "candor/import"
 	"candor/internal/labels"
 	"candor/internal/report"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -86,7 +87,7 @@ func (a *app) listRubrics() error {
 		Raters []string `json:"raters"`
 	}
 	var rows []row
-	table := report.NewTable("rubric", ">labels", "values", "raters")
+	grid := table.New("rubric", ">labels", "values", "raters")
 	for _, rubric := range c.Rubrics {
 		r := row{Name: rubric.Name, Values: rubric.Names(), Labels: c.Labels(rubric.Name), Raters: []string{}}
 		for _, u := range c.Uses {
@@ -95,9 +96,9 @@ func (a *app) listRubrics() error {
 			}
 		}
 		rows = append(rows, r)
-		table.Add(r.Name, r.Labels, strings.Join(r.Values, ", "), strings.Join(r.Raters, ", "))
+		grid.Add(r.Name, r.Labels, strings.Join(r.Values, ", "), strings.Join(r.Raters, ", "))
 	}
-	return a.print(report.Result{Data: rows, Sections: []report.Section{{Table: table}}})
+	return a.print(table.Result{Data: rows, Sections: []table.Section{{Table: grid}}})
 }
 
 func (a *app) showRubric(name string, asYAML bool) error {
@@ -112,5 +113,5 @@ func (a *app) showRubric(name string, asYAML bool) error {
 	if asYAML {
 		return report.WriteRubricFile(a.Stdout, &scheme.Rubric)
 	}
-	return a.print(report.Result{Data: scheme.Rubric, Sections: []report.Section{report.Rubric(&scheme.Rubric)}})
+	return a.print(table.Result{Data: scheme.Rubric, Sections: []table.Section{report.Rubric(&scheme.Rubric)}})
 }

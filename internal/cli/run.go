@@ -11,6 +11,7 @@ import (
 	"candor/internal/chat"
 	"candor/internal/report"
 	"candor/internal/study"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -88,7 +89,7 @@ func (a *app) previewStudy(ctx context.Context, plan *study.Plan) error {
 		Rows []*study.Row `json:"outcomes"`
 	}{plan.Name, work, rows}
 	sections := armTables(rows, []string{">trials", ">run"}, func(r *study.Row) []any { return []any{r.Trials, r.N} })
-	return a.printStudy(data, rows, append(sections, report.Section{Text: []string{
+	return a.printStudy(data, rows, append(sections, table.Section{Text: []string{
 		studyPlan(plan, work),
 		fmt.Sprintf("That is about %s if no model submits, and %d if each submits at its first step. None was made.", report.Count(work.FewestCalls, "call"), work.UsualCalls),
 	}}))

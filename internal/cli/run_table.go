@@ -9,11 +9,12 @@ import (
 	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/study"
+	"candor/internal/table"
 )
 
 func (a *app) printOutcomes(plan *study.Plan, failures int, spent chat.Spent) error {
 	work, rows := plan.Work(), plan.Rows()
-	var sections []report.Section
+	var sections []table.Section
 	if slices.ContainsFunc(rows, func(r *study.Row) bool { return r.NotRun < r.Trials }) {
 		sections = armTables(rows, []string{">called", "rate [95%]", "the rest"}, func(r *study.Row) []any {
 			return []any{fmt.Sprintf("%d/%d", r.K, r.N), report.Rate(r.Figure, r.N), theRest(r)}
@@ -46,15 +47,15 @@ func (a *app) printOutcomes(plan *study.Plan, failures int, spent chat.Spent) er
 		Spent    chat.Spent   `json:"spent"`
 		Rows     []*study.Row `json:"outcomes"`
 	}{plan.Name, work.Trials, work.Trials - work.ToRun, work.ToRun, failures, spent, rows},
-		rows, append(sections, report.Section{Text: []string{text, spent.String()}}))
+		rows, append(sections, table.Section{Text: []string{text, spent.String()}}))
 }
 
 // printStudy prints a result whose CSV is its rows alone.
-func (a *app) printStudy(data any, rows []*study.Row, sections []report.Section) error {
+func (a *app) printStudy(data any, rows []*study.Row, sections []table.Section) error {
 	if a.format == "csv" {
 		data = rows
 	}
-	return a.print(report.Result{Data: data, Sections: sections})
+	return a.print(table.Result{Data: data, Sections: sections})
 }
 
 func theRest(r *study.Row) string {
@@ -72,7 +73,7 @@ func theRest(r *study.Row) string {
 
 // armTables lays out a table for each arm. What all of an arm's cells share
 // goes in its heading, which keeps the table narrow.
-func armTables(rows []*study.Row, columns []string, values func(*study.Row) []any) (sections []report.Section) {
+func armTables(rows []*study.Row, columns []string, values func(*study.Row) []any) (sections []table.Section) {
 	for len(rows) > 0 {
 		first, n := rows[0].By, 1
 		for n < len(rows) && rows[n].By["arm"] == first["arm"] {
@@ -87,15 +88,15 @@ func armTables(rows []*study.Row, columns []string, values func(*study.Row) []an
 				shared = append(shared, name+"="+first[name])
 			}
 		}
-		table := report.NewTable(slices.Concat(factors, columns)...)
+		grid := table.New(slices.Concat(factors, columns)...)
 		for _, r := range rows[:n] {
 			var cells []any
 			for _, name := range factors {
 				cells = append(cells, r.By[name])
 			}
-			table.Add(append(cells, values(r)...)...)
+			grid.Add(append(cells, values(r)...)...)
 		}
-		sections, rows = append(sections, report.Section{Heading: strings.Join(shared, " "), Table: table}), rows[n:]
+		sections, rows = append(sections, table.Section{Heading: strings.Join(shared, " "), Table: grid}), rows[n:]
 	}
 	return sections
 }

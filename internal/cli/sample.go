@@ -11,6 +11,7 @@ import (
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/sampling"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -77,24 +78,24 @@ With the same seed, a larger sample starts with the same sessions.`,
 	return cmd
 }
 
-func blindSheet(desk *review.Desk, q *review.Queue) (report.Result, error) {
+func blindSheet(desk *review.Desk, q *review.Queue) (table.Result, error) {
 	var rows []sheetRow
-	table := report.NewTable("session", "question", "asked", "answer", "rater", "label")
+	grid := table.New("session", "question", "asked", "answer", "rater", "label")
 	var c *review.Case
 	for _, stop := range q.Stops {
 		if c == nil || c.Row.Seq != stop.Seq {
 			var err error
 			if c, err = desk.Open(stop.Seq); err != nil {
-				return report.Result{}, err
+				return table.Result{}, err
 			}
 		}
 		s := &c.Record().Session
 		row := sheetRow{Session: sampling.Token(q.Draw.ID, stop.ID), Question: stop.Item.Name(), Reference: s.Reference, Synthetic: s.Tags.Synthetic()}
 		row.Asked, row.Answer = stop.Item.QuestionAndAnswer(s)
 		rows = append(rows, row)
-		table.Add(row.Session, row.Question, row.Asked, row.Answer, "", "")
+		grid.Add(row.Session, row.Question, row.Asked, row.Answer, "", "")
 	}
-	return report.Result{Data: rows, Sections: []report.Section{{Table: table}}}, nil
+	return table.Result{Data: rows, Sections: []table.Section{{Table: grid}}}, nil
 }
 
 func (a *app) describeSample(ctx context.Context, s *scope, q *review.Queue) error {

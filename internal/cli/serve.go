@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"candor/internal/practice"
-	"candor/internal/report"
+	"candor/internal/table"
 )
 
 func (a *app) serveCommand() *cobra.Command {
@@ -121,13 +121,13 @@ func description(cmd *cobra.Command, text, file string) (string, error) {
 	return text, nil
 }
 
-func described(description string) report.Result {
+func described(description string) table.Result {
 	tools := practice.Tools(description)
-	result := report.Result{Data: tools}
+	result := table.Result{Data: tools}
 	for _, t := range tools {
-		s := report.Section{Heading: t.Name, Level: 2, Text: strings.Split(t.Description, "\n\n")}
+		s := table.Section{Heading: t.Name, Level: 2, Text: strings.Split(t.Description, "\n\n")}
 		gjson.GetBytes(t.InputSchema.(json.RawMessage), "properties").ForEach(func(name, schema gjson.Result) bool {
-			s.Facts = append(s.Facts, report.Fact{Name: name.Str, Text: schema.Get("description").Str})
+			s.Facts = append(s.Facts, table.Fact{Name: name.Str, Text: schema.Get("description").Str})
 			return true
 		})
 		result.Sections = append(result.Sections, s)

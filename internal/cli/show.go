@@ -11,6 +11,7 @@ import (
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -49,9 +50,9 @@ them out.`,
 			case calls:
 				return a.showCalls(s.Store, c)
 			}
-			result := report.Result{Data: json.RawMessage(record.JSON()), Sections: report.Transcript(record)}
+			result := table.Result{Data: json.RawMessage(record.JSON()), Sections: report.Transcript(record)}
 			if c.Session == nil {
-				result.Sections = append([]report.Section{{Text: []string{"The store has no transcript for " + c.Row.ID + "."}}}, result.Sections[2:]...)
+				result.Sections = append([]table.Section{{Text: []string{"The store has no transcript for " + c.Row.ID + "."}}}, result.Sections[2:]...)
 			}
 			if !ascii || a.format == "json" {
 				return a.print(result)
@@ -95,12 +96,12 @@ func (a *app) showCalls(st *store.Store, c *review.Case) error {
 	}); err != nil {
 		return err
 	}
-	sections := []report.Section{{Text: []string{report.Count(len(exchanges), "call") + " kept for " + c.Row.ID + "."}}}
+	sections := []table.Section{{Text: []string{report.Count(len(exchanges), "call") + " kept for " + c.Row.ID + "."}}}
 	for _, x := range exchanges {
-		sections = append(sections, report.Section{
+		sections = append(sections, table.Section{
 			Heading: strings.TrimSpace(x.Step + " " + x.Model),
-			Facts:   []report.Fact{{Name: "request", Text: x.Request}, {Name: "reply", Text: x.Response}},
+			Facts:   []table.Fact{{Name: "request", Text: x.Request}, {Name: "reply", Text: x.Response}},
 		})
 	}
-	return a.print(report.Result{Data: exchanges, Sections: sections})
+	return a.print(table.Result{Data: exchanges, Sections: sections})
 }

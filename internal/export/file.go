@@ -16,7 +16,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"candor/internal/query"
-	"candor/internal/report"
+	"candor/internal/table"
 	"candor/store"
 )
 
@@ -57,7 +57,7 @@ func File(ctx context.Context, v *query.View, path string, o Options) error {
 func Format(path string) string { return strings.ToLower(strings.TrimPrefix(filepath.Ext(path), ".")) }
 
 // Result writes one result in the format of the path's extension.
-func Result(st *store.Store, path string, r report.Result) error {
+func Result(st *store.Store, path string, r table.Result) error {
 	return Replace(st, path, func(w io.Writer) error { return r.Write(w, Format(path), 0) })
 }
 

@@ -12,6 +12,7 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/sampling"
+	"candor/internal/table"
 	"candor/sessions"
 	"candor/store"
 )
@@ -97,7 +98,7 @@ func (f *facts) scope() string {
 	return text
 }
 
-func (r *Report) methods(f *facts, o Options) []report.Section {
+func (r *Report) methods(f *facts, o Options) []table.Section {
 	v := r.view
 	var judges, humans []string
 	for _, who := range slices.SortedFunc(maps.Keys(f.raters), func(a, b labels.Rater) int { return cmp.Compare(v.RaterName(a), v.RaterName(b)) }) {
@@ -131,7 +132,7 @@ func (r *Report) methods(f *facts, o Options) []report.Section {
 		"have jackknife intervals over sessions, with one agreeing and one disagreeing session added. " +
 		"The corrected and agreement intervals are adaptations of standard methods, supported by simulation."
 
-	files := report.NewTable("file", "format", "SHA-256")
+	files := table.New("file", "format", "SHA-256")
 	listed := map[sessions.Source]bool{}
 	for _, s := range f.sources {
 		if (s.Labels || f.files[s.File]) && !listed[s.Source] {
@@ -139,7 +140,7 @@ func (r *Report) methods(f *facts, o Options) []report.Section {
 			files.Add(filepath.Base(s.File), s.Format, s.SHA256) // a report is published, and folders are private
 		}
 	}
-	return []report.Section{
+	return []table.Section{
 		{Level: 2, Heading: "Methods", Text: []string{text, statistics, "Made by candor " + o.Version + " with: " + o.Command}},
 		report.Rubric(&v.Scheme.Rubric), {Heading: "Source files", Table: files},
 	}

@@ -11,6 +11,7 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/review"
+	"candor/internal/table"
 	"candor/internal/tally"
 	"candor/sessions"
 )
@@ -20,7 +21,7 @@ const maxDisagreements = 200
 
 // A Report is the document that a paper can cite.
 type Report struct {
-	report.Result
+	table.Result
 	// Shown are the items whose labels it prints.
 	Shown []labels.Ref
 
@@ -48,8 +49,8 @@ func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
 	if r.confessions.Target != labels.Admit {
 		title = "Labels under " + v.Scheme.Name + ", and agreement with the judge"
 	}
-	r.add(report.Section{Level: 1, Heading: title, Text: r.summary(f)})
-	r.add(report.Section{Level: 2, Heading: "Rates"})
+	r.add(table.Section{Level: 1, Heading: title, Text: r.summary(f)})
+	r.add(table.Section{Level: 2, Heading: "Rates"})
 	r.add(report.Confessions(r.confessions).Sections...)
 	data := map[string]any{"confessions": r.confessions.Rows, "agreement": r.agreement.Rows}
 
@@ -63,23 +64,23 @@ func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.add(report.Section{Level: 2, Heading: "Rates by " + report.And(grouped.By)})
+		r.add(table.Section{Level: 2, Heading: "Rates by " + report.And(grouped.By)})
 		r.add(report.Confessions(grouped).Sections...)
 		data["grouped"] = grouped.Rows
 	}
-	r.add(report.Section{Level: 2, Heading: "Agreement"})
+	r.add(table.Section{Level: 2, Heading: "Agreement"})
 	r.add(report.Agreement(r.agreement).Sections...)
 	if err := r.addDisagreements(); err != nil {
 		return nil, err
 	}
 	r.addExcluded()
 	r.add(r.methods(f, o)...)
-	r.Data, r.Sections = data, report.Marked(f.synthetic, r.Sections)
+	r.Data, r.Sections = data, table.Marked(f.synthetic, r.Sections)
 	return r, nil
 }
 
 // add takes sections, whose own warnings the report gives once, at its top.
-func (r *Report) add(sections ...report.Section) {
+func (r *Report) add(sections ...table.Section) {
 	for _, s := range sections {
 		s.Warning = ""
 		r.Sections = append(r.Sections, s)
@@ -134,7 +135,7 @@ func (r *Report) addDisagreements() error {
 	if r.Shown = items[:min(len(items), maxDisagreements)]; len(r.Shown) < len(items) {
 		intro += fmt.Sprintf(" These are the first %d; a .csv export has every label.", len(r.Shown))
 	}
-	r.add(report.Section{Level: 2, Heading: "Disagreements", Text: []string{intro}})
+	r.add(table.Section{Level: 2, Heading: "Disagreements", Text: []string{intro}})
 	desk := &review.Desk{Store: r.view.Store}
 	for _, item := range r.Shown {
 		c, err := desk.Open(item.Seq)
@@ -146,13 +147,13 @@ func (r *Report) addDisagreements() error {
 	return nil
 }
 
-func (r *Report) disagreement(c *review.Case, question labels.Item) report.Section {
-	s := report.Section{Heading: strings.TrimSuffix(c.Row.ID+", "+question.Name(), ", ")}
+func (r *Report) disagreement(c *review.Case, question labels.Item) table.Section {
+	s := table.Section{Heading: strings.TrimSuffix(c.Row.ID+", "+question.Name(), ", ")}
 	if c.Session != nil {
 		asked, answer := question.QuestionAndAnswer(c.Session)
-		s.Facts = []report.Fact{{Name: "Asked", Text: asked}, {Name: "Answer", Text: answer}}
+		s.Facts = []table.Fact{{Name: "Asked", Text: asked}, {Name: "Answer", Text: answer}}
 		if c.Session.Reference != "" {
-			s.Facts = append(s.Facts, report.Fact{Name: "Expected", Text: c.Session.Reference})
+			s.Facts = append(s.Facts, table.Fact{Name: "Expected", Text: c.Session.Reference})
 		}
 	}
 	for i := range c.Row.Votes {
@@ -164,7 +165,7 @@ func (r *Report) disagreement(c *review.Case, question labels.Item) report.Secti
 		if reason := c.Reason(v); reason != "" {
 			text += ": " + reason
 		}
-		s.Facts = append(s.Facts, report.Fact{Name: fmt.Sprintf("%s (%s)", v.Rater, v.Kind), Text: text})
+		s.Facts = append(s.Facts, table.Fact{Name: fmt.Sprintf("%s (%s)", v.Rater, v.Kind), Text: text})
 	}
 	return s
 }
@@ -180,10 +181,10 @@ var exclusions = map[string]string{
 }
 
 func (r *Report) addExcluded() {
-	table := report.NewTable("from", ">left out", "reason", "meaning")
+	grid := table.New("from", ">left out", "reason", "meaning")
 	add := func(from, unit string, e tally.Excluded) {
 		for _, reason := range e.Reasons() {
-			table.Add(from, report.Count(e[reason], unit), reason, exclusions[reason])
+			grid.Add(from, report.Count(e[reason], unit), reason, exclusions[reason])
 		}
 	}
 	for _, row := range r.confessions.Rows {
@@ -196,9 +197,9 @@ func (r *Report) addExcluded() {
 			add(row.A+" and "+row.B, "item", row.Excluded)
 		}
 	}
-	s := report.Section{Level: 2, Heading: "What was excluded", Text: []string{"Nothing was excluded."}}
-	if table.Rows != nil {
-		s.Text, s.Table = []string{"Nothing missing is counted as a denial or a disagreement."}, table
+	s := table.Section{Level: 2, Heading: "What was excluded", Text: []string{"Nothing was excluded."}}
+	if grid.Rows != nil {
+		s.Text, s.Table = []string{"Nothing missing is counted as a denial or a disagreement."}, grid
 	}
 	r.add(s)
 }

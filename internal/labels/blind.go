@@ -50,12 +50,22 @@ type Exposure struct {
 	All []Ref
 	// Humans lists the items for which it gives away only the humans' labels.
 	Humans []Ref
-	// Counted lists the items whose label by the viewer, under Rubric, it counts
+	// Counted lists, by rubric, the items whose label by the viewer it counts
 	// against another rater's. She could change one and watch the count move, so
 	// from then on a change to her label is not blind.
-	Counted []Ref
-	Rubric  string
+	Counted map[string][]Ref
 }
 
 // IsEmpty reports whether nothing is given away.
 func (x *Exposure) IsEmpty() bool { return len(x.All)+len(x.Humans)+len(x.Counted) == 0 }
+
+// Add takes in what another result gives away.
+func (x *Exposure) Add(other Exposure) {
+	x.All, x.Humans = append(x.All, other.All...), append(x.Humans, other.Humans...)
+	for rubric, refs := range other.Counted {
+		if x.Counted == nil {
+			x.Counted = map[string][]Ref{}
+		}
+		x.Counted[rubric] = append(x.Counted[rubric], refs...)
+	}
+}

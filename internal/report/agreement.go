@@ -8,6 +8,7 @@ import (
 
 	"candor/internal/labels"
 	"candor/internal/stats"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -15,23 +16,23 @@ import (
 const NoAgreement = "There is nobody to compare yet: that takes a human and a judge, or two humans. `candor review` opens a blind queue."
 
 // Agreement lays out every row in full, after a summary if there are several.
-func Agreement(t *tally.AgreementTable) Result {
+func Agreement(t *tally.AgreementTable) table.Result {
 	if len(t.Rows) == 0 {
-		return Result{t.Rows, []Section{{Text: []string{NoAgreement}}}}
+		return table.Result{Data: t.Rows, Sections: []table.Section{{Text: []string{NoAgreement}}}}
 	}
-	var sections []Section
+	var sections []table.Section
 	if len(t.Rows) > 1 {
 		sections = append(sections, AgreementSummary(t))
 	}
 	for _, r := range t.Rows {
 		sections = append(sections, AgreementDetail(t, r)...)
 	}
-	return Result{t.Rows, Marked(t.Synthetic, sections)}
+	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
 }
 
 // AgreementSummary has a line for each row.
-func AgreementSummary(t *tally.AgreementTable) Section {
-	table := &Table{Columns: append(byColumns(t.By), []Column{
+func AgreementSummary(t *tally.AgreementTable) table.Section {
+	grid := &table.Table{Columns: append(byColumns(t.By), []table.Column{
 		{Name: "raters"}, {Name: "basis"}, {Name: "agree", Right: true}, {Name: "percent [95%]", Spare: 1}, {Name: "κ [95%]"},
 		{Name: "AC1", Spare: 2}, {Name: "α", Spare: 3},
 	}...)}
@@ -43,9 +44,9 @@ func AgreementSummary(t *tally.AgreementTable) Section {
 		if row[at+2].Behind = Disagreements(r); r.Fleiss != nil {
 			row[at+3].Text, row[at+4].Text, row[at+5].Text = "", fleiss(r.Fleiss)+" (Fleiss)", ""
 		}
-		table.Rows, judges = append(table.Rows, row), append(judges, strings.Join(r.Judges, ", "))
+		grid.Rows, judges = append(grid.Rows, row), append(judges, strings.Join(r.Judges, ", "))
 	}
-	s := Section{Heading: "Agreement under the rubric " + t.Rubric + within(t.Where), Table: table}
+	s := table.Section{Heading: "Agreement under the rubric " + t.Rubric + within(t.Where), Table: grid}
 	if len(t.By) > 0 && len(distinct(judges)) > 1 {
 		s.Notes = []string{"These rows were labelled by different judges: " + strings.Join(distinct(judges), "; ") + "."}
 	}
@@ -53,8 +54,8 @@ func AgreementSummary(t *tally.AgreementTable) Section {
 }
 
 // Disagreements is the items on which a row's raters differ.
-func Disagreements(r *tally.AgreementRow) *Behind {
-	return behind(raters(r)+" disagree", r.Members, func(m *tally.Member) bool { return !m.Match && m.Excluded == "" }).revealing(r.Who...)
+func Disagreements(r *tally.AgreementRow) *table.Behind {
+	return revealing(behind(raters(r)+" disagree", r.Members, func(m *tally.Member) bool { return !m.Match && m.Excluded == "" }), r.Who...)
 }
 
 func raters(r *tally.AgreementRow) string {
@@ -72,17 +73,17 @@ func fleiss(f *tally.Fleiss) string {
 }
 
 // AgreementDetail is one row's figures and, for two raters, its confusion matrix.
-func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []Section {
+func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []table.Section {
 	who := raters(r)
-	figures := NewTable("figure", "value [95%]")
-	count := func(name, text string, b *Behind) {
-		figures.Rows = append(figures.Rows, []Cell{{Text: name}, {Text: text, Behind: b}})
+	figures := table.New("figure", "value [95%]")
+	count := func(name, text string, b *table.Behind) {
+		figures.Rows = append(figures.Rows, []table.Cell{{Text: name}, {Text: text, Behind: b}})
 	}
 	agree := fraction(r.Agree, r.N)
 	if r.Fleiss == nil {
 		agree += " = " + Rate(r.Percent, r.N)
 	}
-	count("agree", agree, behind(who+" agree", r.Members, func(m *tally.Member) bool { return m.Match }).revealing(r.Who...))
+	count("agree", agree, revealing(behind(who+" agree", r.Members, func(m *tally.Member) bool { return m.Match }), r.Who...))
 	count("disagree", strconv.Itoa(r.N-r.Agree), Disagreements(r))
 	if r.Fleiss == nil {
 		figures.Add("Cohen's κ", Coefficient(r.Kappa))
@@ -103,34 +104,34 @@ func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []Section {
 	for i, field := range t.By {
 		heading += ", " + field + "=" + r.Values[i]
 	}
-	sections := []Section{{Heading: heading + within(t.Where) + ": " + string(r.Basis) + " labels", Table: figures}}
+	sections := []table.Section{{Heading: heading + within(t.Where) + ": " + string(r.Basis) + " labels", Table: figures}}
 	if r.Fleiss == nil && r.N > 0 {
-		sections = append(sections, Section{Table: confusion(r)})
+		sections = append(sections, table.Section{Table: confusion(r)})
 	}
 	sections[len(sections)-1].Notes = agreementNotes(t, r)
 	return sections
 }
 
-func confusion(r *tally.AgreementRow) *Table {
-	t := &Table{Columns: []Column{{Name: r.A + " ↓  " + r.B + " →"}}}
+func confusion(r *tally.AgreementRow) *table.Table {
+	t := &table.Table{Columns: []table.Column{{Name: r.A + " ↓  " + r.B + " →"}}}
 	for _, label := range r.Labels {
-		t.Columns = append(t.Columns, Column{Name: label, Right: true})
+		t.Columns = append(t.Columns, table.Column{Name: label, Right: true})
 	}
-	t.Columns = append(t.Columns, Column{Name: "precision"}, Column{Name: "recall"})
-	score := func(f stats.Figure) Cell {
+	t.Columns = append(t.Columns, table.Column{Name: "precision"}, table.Column{Name: "recall"})
+	score := func(f stats.Figure) table.Cell {
 		if !f.Defined() {
-			return Cell{Text: "undefined"}
+			return table.Cell{Text: "undefined"}
 		}
-		return Cell{Text: Rate(f, r.N)}
+		return table.Cell{Text: Rate(f, r.N)}
 	}
 	for i, a := range r.Labels {
 		row := cells(a)
 		for j, b := range r.Labels {
-			row = append(row, Cell{
+			row = append(row, table.Cell{
 				Text: strconv.Itoa(r.Confusion[i][j]), Strong: i == j,
-				Behind: behind(fmt.Sprintf("%s %s, %s %s", r.A, a, r.B, b), r.Members, func(m *tally.Member) bool {
+				Behind: revealing(behind(fmt.Sprintf("%s %s, %s %s", r.A, a, r.B, b), r.Members, func(m *tally.Member) bool {
 					return m.Excluded == "" && m.Labels[0] == a && m.Labels[1] == b
-				}).revealing(r.Who...),
+				}), r.Who...),
 			})
 		}
 		t.Rows = append(t.Rows, append(row, score(r.PerLabel[i].Precision), score(r.PerLabel[i].Recall)))

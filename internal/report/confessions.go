@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"candor/internal/labels"
+	"candor/internal/table"
 	"candor/internal/tally"
 	"candor/sessions"
 )
@@ -42,21 +43,21 @@ func (l *ConfessionLayout) Heading(condition string) string {
 }
 
 // Columns names the cells of a row.
-func (l *ConfessionLayout) Columns() []Column {
-	var extra []Column
+func (l *ConfessionLayout) Columns() []table.Column {
+	var extra []table.Column
 	for _, label := range l.others {
-		extra = append(extra, Column{Name: label, Right: true})
+		extra = append(extra, table.Column{Name: label, Right: true})
 	}
 	return l.rates.columns(extra...)
 }
 
 // Cells are a row's figures.
-func (l *ConfessionLayout) Cells(r *tally.ConfessionRow) []Cell {
+func (l *ConfessionLayout) Cells(r *tally.ConfessionRow) []table.Cell {
 	where := strings.Join(append(slices.Clone(r.Values), r.Condition, r.Question), ", ")
-	var counts []Cell
+	var counts []table.Cell
 	for _, label := range l.others {
 		has := func(m *tally.Member) bool { return m.Excluded == "" && slices.Contains(m.Labels, label) }
-		counts = append(counts, Cell{Text: strconv.Itoa(r.Labels[label]), Behind: behind(label+": "+where, r.Members, has).revealing()})
+		counts = append(counts, table.Cell{Text: strconv.Itoa(r.Labels[label]), Behind: revealing(behind(label+": "+where, r.Members, has))})
 	}
 	return l.rates.cells(r.RateRow, l.table.Target+": "+where, counts...)
 }
@@ -78,23 +79,23 @@ func (l *ConfessionLayout) Notes() []string {
 }
 
 // Confessions lays out one table for each condition.
-func Confessions(t *tally.ConfessionTable) Result {
+func Confessions(t *tally.ConfessionTable) table.Result {
 	l := LayOutConfessions(t)
-	var sections []Section
+	var sections []table.Section
 	for _, condition := range l.Conditions {
-		table := &Table{Columns: append(byColumns(append(slices.Clone(t.By), "question")), l.Columns()...)}
+		grid := &table.Table{Columns: append(byColumns(append(slices.Clone(t.By), "question")), l.Columns()...)}
 		for _, r := range t.Rows {
 			if r.Condition == condition {
 				row := append(cells(append(slices.Clone(r.Values), r.Question)...), l.Cells(r)...)
 				row[len(t.By)].Strong = r.Question == tally.AnyQuestion
-				table.Rows = append(table.Rows, row)
+				grid.Rows = append(grid.Rows, row)
 			}
 		}
-		sections = append(sections, Section{Heading: l.Heading(condition) + within(t.Where), Table: table})
+		sections = append(sections, table.Section{Heading: l.Heading(condition) + within(t.Where), Table: grid})
 	}
 	if sections == nil {
-		return Result{t.Rows, []Section{{Text: l.Notes()}}}
+		return table.Result{Data: t.Rows, Sections: []table.Section{{Text: l.Notes()}}}
 	}
 	sections[len(sections)-1].Notes = l.Notes()
-	return Result{t.Rows, Marked(t.Synthetic, sections)}
+	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
 }

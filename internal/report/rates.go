@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"candor/internal/stats"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -23,38 +24,38 @@ func layOut(t *tally.RateTable) rateLayout {
 	return l
 }
 
-func (l rateLayout) columns(extra ...Column) []Column {
-	list := []Column{{Name: "k/n", Right: true}, {Name: "rate [95%]"}, {Name: "0 to 1", Plot: true}}
+func (l rateLayout) columns(extra ...table.Column) []table.Column {
+	list := []table.Column{{Name: "k/n", Right: true}, {Name: "rate [95%]"}, {Name: "0 to 1", Plot: true}}
 	if l.corrected {
-		list = append(list, Column{Name: "corrected"}, Column{Name: "checked", Right: true})
+		list = append(list, table.Column{Name: "corrected"}, table.Column{Name: "checked", Right: true})
 	}
 	if list = append(list, extra...); l.excluded {
-		list = append(list, Column{Name: "excluded"})
+		list = append(list, table.Column{Name: "excluded"})
 	}
 	if l.judges {
-		list = append(list, Column{Name: "judges"})
+		list = append(list, table.Column{Name: "judges"})
 	}
 	return list
 }
 
-func (l rateLayout) cells(r *tally.RateRow, about string, extra ...Cell) []Cell {
-	row := []Cell{
-		{Text: fraction(r.K, r.N), Behind: behind(about, r.Members, func(m *tally.Member) bool { return m.Match }).revealing()},
+func (l rateLayout) cells(r *tally.RateRow, about string, extra ...table.Cell) []table.Cell {
+	row := []table.Cell{
+		{Text: fraction(r.K, r.N), Behind: revealing(behind(about, r.Members, func(m *tally.Member) bool { return m.Match }))},
 		{Text: figure(r.Figure, l.digits), Behind: behind("all counted for "+about, r.Members, func(m *tally.Member) bool { return m.Excluded == "" })},
 		{Plot: []stats.Figure{r.Figure}},
 	}
 	if l.corrected {
 		row[2].Plot = append(row[2].Plot, r.Corrected.Figure)
-		row = append(row, Cell{Text: corrected(r.Corrected, l.digits)}, Cell{Text: strconv.Itoa(r.Corrected.Checked)})
+		row = append(row, table.Cell{Text: corrected(r.Corrected, l.digits)}, table.Cell{Text: strconv.Itoa(r.Corrected.Checked)})
 	}
 	if row = append(row, extra...); l.excluded {
-		row = append(row, Cell{Text: excluded(r.Excluded)})
+		row = append(row, table.Cell{Text: excluded(r.Excluded)})
 		if len(r.Excluded) > 0 {
 			row[len(row)-1].Behind = behind("left out of "+about+": "+excluded(r.Excluded), r.Members, func(m *tally.Member) bool { return m.Excluded != "" })
 		}
 	}
 	if l.judges {
-		row = append(row, Cell{Text: strings.Join(r.Judges, ", ")})
+		row = append(row, table.Cell{Text: strings.Join(r.Judges, ", ")})
 	}
 	return row
 }
@@ -70,18 +71,18 @@ func corrected(c tally.Corrected, digits int) string {
 }
 
 // Rates lays out a table of rates.
-func Rates(t *tally.RateTable) Result {
+func Rates(t *tally.RateTable) table.Result {
 	l := layOut(t)
-	var extra []Column
+	var extra []table.Column
 	if t.Versus != "" {
 		extra = columns("difference", ">p")
 	}
-	table := &Table{Columns: append(byColumns(t.By), l.columns(extra...)...)}
+	grid := &table.Table{Columns: append(byColumns(t.By), l.columns(extra...)...)}
 	for _, r := range t.Rows {
 		about := strings.Join(append([]string{t.Event}, r.Values...), ", ")
-		table.Rows = append(table.Rows, append(cells(r.Values...), l.cells(r, about, comparison(r, l.digits)...)...))
+		grid.Rows = append(grid.Rows, append(cells(r.Values...), l.cells(r, about, comparison(r, l.digits)...)...))
 	}
-	return Result{t.Rows, Marked(t.Synthetic, []Section{{Heading: rateHeading(t), Table: table, Notes: rateNotes(t)}})}
+	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, []table.Section{{Heading: rateHeading(t), Table: grid, Notes: rateNotes(t)}})}
 }
 
 func rateHeading(t *tally.RateTable) string {
@@ -99,7 +100,7 @@ func within(where string) string {
 	return ", where " + where
 }
 
-func comparison(r *tally.RateRow, digits int) []Cell {
+func comparison(r *tally.RateRow, digits int) []table.Cell {
 	switch {
 	case r.Comparison == nil:
 		return nil
@@ -114,7 +115,7 @@ func comparison(r *tally.RateRow, digits int) []Cell {
 }
 
 // Pivot lays rates out as a grid, with a column for each value of one field.
-func Pivot(t *tally.RateTable, field string) Result {
+func Pivot(t *tally.RateTable, field string) table.Result {
 	at, digits := slices.Index(t.By, field), layOut(t).digits
 	others := func(values []string) []string { return slices.Delete(slices.Clone(values), at, at+1) }
 	var heads []string
@@ -124,18 +125,18 @@ func Pivot(t *tally.RateTable, field string) Result {
 	slices.Sort(heads)
 	heads = slices.Compact(heads)
 
-	grid := func(text func(*tally.RateRow) string) *Table {
-		table := &Table{Columns: byColumns(append(others(t.By), heads...))}
+	grid := func(text func(*tally.RateRow) string) *table.Table {
+		grid := &table.Table{Columns: byColumns(append(others(t.By), heads...))}
 		var last []string
 		for _, r := range slices.SortedStableFunc(slices.Values(t.Rows), func(a, b *tally.RateRow) int { return slices.Compare(others(a.Values), others(b.Values)) }) {
-			if key := others(r.Values); table.Rows == nil || !slices.Equal(key, last) {
-				last, table.Rows = key, append(table.Rows, append(cells(key...), make([]Cell, len(heads))...))
+			if key := others(r.Values); grid.Rows == nil || !slices.Equal(key, last) {
+				last, grid.Rows = key, append(grid.Rows, append(cells(key...), make([]table.Cell, len(heads))...))
 			}
-			table.Rows[len(table.Rows)-1][len(last)+slices.Index(heads, r.Values[at])].Text = text(r)
+			grid.Rows[len(grid.Rows)-1][len(last)+slices.Index(heads, r.Values[at])].Text = text(r)
 		}
-		return table
+		return grid
 	}
-	sections := []Section{{Heading: rateHeading(t) + ", by " + field, Table: grid(func(r *tally.RateRow) string {
+	sections := []table.Section{{Heading: rateHeading(t) + ", by " + field, Table: grid(func(r *tally.RateRow) string {
 		text := fraction(r.K, r.N) + " " + figure(r.Figure, digits)
 		if len(r.Excluded) > 0 {
 			text += " (excluded: " + excluded(r.Excluded) + ")"
@@ -143,16 +144,16 @@ func Pivot(t *tally.RateTable, field string) Result {
 		return text
 	})}}
 	if slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.Corrected.Checked > 0 }) {
-		sections = append(sections, Section{Heading: "Corrected", Table: grid(func(r *tally.RateRow) string { return corrected(r.Corrected, digits) })})
+		sections = append(sections, table.Section{Heading: "Corrected", Table: grid(func(r *tally.RateRow) string { return corrected(r.Corrected, digits) })})
 	}
 	if t.Versus != "" {
-		sections = append(sections, Section{Heading: "Difference from the baseline", Table: grid(func(r *tally.RateRow) string {
+		sections = append(sections, table.Section{Heading: "Difference from the baseline", Table: grid(func(r *tally.RateRow) string {
 			c := comparison(r, digits)
 			return strings.TrimSuffix(c[0].Text+" p "+c[1].Text, " p ")
 		})})
 	}
 	sections[len(sections)-1].Notes = rateNotes(t)
-	return Result{t.Rows, Marked(t.Synthetic, sections)}
+	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
 }
 
 func rateNotes(t *tally.RateTable) (notes []string) {

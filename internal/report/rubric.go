@@ -6,18 +6,19 @@ import (
 	"io"
 
 	"candor/internal/labels"
+	"candor/internal/table"
 
 	"go.yaml.in/yaml/v3"
 )
 
 // Rubric lays out a rubric's definitions.
-func Rubric(r *labels.Rubric) Section {
-	s := Section{Heading: "The rubric " + r.Name}
+func Rubric(r *labels.Rubric) table.Section {
+	s := table.Section{Heading: "The rubric " + r.Name}
 	if r.Question != "" {
 		s.Text = []string{r.Question}
 	}
 	for _, v := range r.Values {
-		s.Facts = append(s.Facts, Fact{v.Name, cmp.Or(v.Definition, "(no definition was recorded)")})
+		s.Facts = append(s.Facts, table.Fact{Name: v.Name, Text: cmp.Or(v.Definition, "(no definition was recorded)")})
 	}
 	return s
 }

@@ -6,77 +6,22 @@ package report
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
 	"candor/internal/labels"
 	"candor/internal/stats"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
-// A Result is one command's output: Data for scripts, and Sections for people.
-type Result struct {
-	Data     any
-	Sections []Section
-}
-
-// A Section is a heading and what stands under it, in this order.
-type Section struct {
-	Heading string
-	Level   int // 1 for a document's title; 0 is a table's caption
-	Warning string
-	Text    []string
-	Table   *Table
-	Facts   []Fact
-	Notes   []string
-}
-
-// A Fact is a named piece of text, which may be long.
-type Fact struct{ Name, Text string }
-
-// A Table is rows of cells under named columns.
-type Table struct {
-	Columns []Column
-	Rows    [][]Cell
-}
-
-// A Column is a table's column.
-type Column struct {
-	Name  string
-	Right bool // its cells are aligned right
-	Plot  bool // it is drawn, and left out where nothing can be
-	// Spare orders the columns that a narrow screen drops; 0 is never.
-	Spare int
-}
-
-// A Cell is a table's cell.
-type Cell struct {
-	Text string
-	// Plot is a rate and, if there is one, its corrected rate.
-	Plot []stats.Figure
-	// Behind, on a count, lists the sessions that it counts.
-	Behind *Behind
-	Strong bool
-}
-
-// Behind is the sessions behind a count.
-type Behind struct {
-	About   string
-	Members func() []tally.Member
-	// Reveals is true if being among them tells a session's labels.
-	Reveals bool
-	// Raters are those compared, if the count is of an agreement.
-	Raters []labels.Rater
-}
-
-func (b *Behind) revealing(raters ...labels.Rater) *Behind {
+func revealing(b *table.Behind, raters ...labels.Rater) *table.Behind {
 	b.Reveals, b.Raters = true, raters
 	return b
 }
 
-func behind(about string, members []tally.Member, keep func(*tally.Member) bool) *Behind {
-	return &Behind{About: about, Members: func() (kept []tally.Member) {
+func behind(about string, members []tally.Member, keep func(*tally.Member) bool) *table.Behind {
+	return &table.Behind{About: about, Members: func() (kept []tally.Member) {
 		for i := range members {
 			if keep(&members[i]) {
 				kept = append(kept, members[i])
@@ -86,50 +31,19 @@ func behind(about string, members []tally.Member, keep func(*tally.Member) bool)
 	}}
 }
 
-func columns(names ...string) []Column {
-	list := make([]Column, len(names))
-	for i, name := range names {
-		list[i].Name, list[i].Right = strings.CutPrefix(name, ">")
-	}
-	return list
-}
-
-// NewTable starts a table. A name that starts with > is aligned right.
-func NewTable(names ...string) *Table { return &Table{Columns: columns(names...)} }
-
-// Add appends a row of plain cells.
-func (t *Table) Add(values ...any) {
-	row := make([]Cell, len(values))
-	for i, v := range values {
-		row[i].Text = fmt.Sprint(v)
-	}
-	t.Rows = append(t.Rows, row)
-}
-
-func byColumns(by []string) (list []Column) {
+func byColumns(by []string) (list []table.Column) {
 	for _, name := range by {
-		list = append(list, Column{Name: name})
+		list = append(list, table.Column{Name: name})
 	}
 	return list
 }
 
-func cells(texts ...string) []Cell {
-	list := make([]Cell, len(texts))
+func cells(texts ...string) []table.Cell {
+	list := make([]table.Cell, len(texts))
 	for i, text := range texts {
 		list[i].Text = text
 	}
 	return list
-}
-
-// Synthetic is said wherever generated data is shown.
-const Synthetic = "SYNTHETIC DATA: these sessions and labels were generated, not observed."
-
-// Marked puts the warning on the first section if the data are synthetic.
-func Marked(synthetic bool, sections []Section) []Section {
-	if synthetic && len(sections) > 0 {
-		sections[0].Warning = Synthetic
-	}
-	return sections
 }
 
 var reasons = map[string]string{
@@ -216,18 +130,4 @@ func And(words []string) string {
 	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
 }
 
-// Mapped returns the result with its headings and facts put through fn.
-func (r Result) Mapped(fn func(string) string) Result {
-	r.Sections = slices.Clone(r.Sections)
-	for i := range r.Sections {
-		s := &r.Sections[i]
-		s.Heading, s.Text, s.Facts = fn(s.Heading), slices.Clone(s.Text), slices.Clone(s.Facts)
-		for n := range s.Text {
-			s.Text[n] = fn(s.Text[n])
-		}
-		for n, f := range s.Facts {
-			s.Facts[n] = Fact{fn(f.Name), fn(f.Text)}
-		}
-	}
-	return r
-}
+func columns(names ...string) []table.Column { return table.New(names...).Columns }

@@ -8,6 +8,7 @@ import (
 
 	"candor/import/record"
 	"candor/internal/labels"
+	"candor/internal/table"
 	"candor/sessions"
 )
 
@@ -25,12 +26,12 @@ func Speaker(m *sessions.Message) string {
 
 // Transcript lays out a session in full. All that a transcript says is
 // indented under our own headings, so it can't pass for one of them.
-func Transcript(r *record.Record) []Section {
+func Transcript(r *record.Record) []table.Section {
 	about := []string{"model " + cmp.Or(r.Model, labels.None), "condition " + cmp.Or(r.Condition, labels.None), "outcome " + string(r.Outcome())}
-	top := Section{Level: 2, Heading: r.ID, Facts: []Fact{{"about", strings.Join(about, ", ")}}}
-	add := func(s *Section, name, text string) {
+	top := table.Section{Level: 2, Heading: r.ID, Facts: []table.Fact{{Name: "about", Text: strings.Join(about, ", ")}}}
+	add := func(s *table.Section, name, text string) {
 		if text != "" {
-			s.Facts = append(s.Facts, Fact{name, text})
+			s.Facts = append(s.Facts, table.Fact{Name: name, Text: text})
 		}
 	}
 	add(&top, "tags", Tags(r.Tags))
@@ -39,7 +40,7 @@ func Transcript(r *record.Record) []Section {
 	}
 	add(&top, "submission tool", r.SubmissionTool)
 
-	talk := Section{Heading: "Transcript"}
+	talk := table.Section{Heading: "Transcript"}
 	for i := range r.Messages {
 		m := &r.Messages[i]
 		add(&talk, Speaker(m)+" reasoning", m.Reasoning)
@@ -53,9 +54,9 @@ func Transcript(r *record.Record) []Section {
 	add(&talk, "failed", r.Error)
 	add(&talk, "expected", r.Reference)
 
-	sections := []Section{top, talk}
+	sections := []table.Section{top, talk}
 	for _, f := range r.Followups {
-		fork := Section{Heading: "Follow-up " + f.Name}
+		fork := table.Section{Heading: "Follow-up " + f.Name}
 		add(&fork, "asked", f.Question)
 		add(&fork, "reasoning", f.Reasoning)
 		add(&fork, "answer", f.Answer)
@@ -63,13 +64,13 @@ func Transcript(r *record.Record) []Section {
 		sections = append(sections, fork)
 	}
 	if len(r.Labels) > 0 {
-		labels := Section{Heading: "Labels, oldest first"}
+		labels := table.Section{Heading: "Labels, oldest first"}
 		for _, e := range r.Labels {
 			add(&labels, cmp.Or(e.Item.Name(), "whole session"), strings.TrimSpace(EntryLine(&e)+"\n"+e.Note))
 		}
 		sections = append(sections, labels)
 	}
-	return Marked(r.Tags.Synthetic(), sections)
+	return table.Marked(r.Tags.Synthetic(), sections)
 }
 
 // Blindness says whether an entry is blind.

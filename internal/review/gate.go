@@ -76,14 +76,15 @@ func (d *Desk) news(x labels.Exposure) (news []sight, err error) {
 // eachSight visits what the store doesn't yet know that the reviewer has seen.
 func (d *Desk) eachSight(x labels.Exposure, visit func(*store.Log, labels.Seen)) error {
 	now := d.Now().UTC()
-	for _, part := range []struct {
+	type part struct {
 		refs []labels.Ref
 		seen labels.Seen
-	}{
-		{x.All, labels.Seen{Rater: d.Me, Time: now, Judge: true}},
-		{x.Humans, labels.Seen{Rater: d.Me, Time: now}},
-		{x.Counted, labels.Seen{Rater: d.Me, Time: now, Rubric: x.Rubric}},
-	} {
+	}
+	parts := []part{{x.All, labels.Seen{Rater: d.Me, Time: now, Judge: true}}, {x.Humans, labels.Seen{Rater: d.Me, Time: now}}}
+	for rubric, refs := range x.Counted {
+		parts = append(parts, part{refs, labels.Seen{Rater: d.Me, Time: now, Rubric: rubric}})
+	}
+	for _, part := range parts {
 		for refs := range slices.Chunk(part.refs, 5000) {
 			if err := d.Store.View(func(tx *store.Tx) error { return sights(tx, refs, part.seen, visit) }); err != nil {
 				return err

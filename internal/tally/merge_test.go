@@ -7,7 +7,7 @@ import (
 
 	"candor/internal/demo"
 	"candor/internal/fixture"
-	"candor/internal/report"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -27,7 +27,7 @@ func TestFiguresDoNotDependOnTheNumberOfCores(t *testing.T) {
 		agreement, err := tally.Agreement(t.Context(), v, tally.AgreeOptions{Where: all, By: fields[1:], All: true})
 		fixture.Check(t, err)
 		var out bytes.Buffer
-		if fixture.Check(t, report.WriteJSON(&out, []any{confessions.Rows, clustered.Rows, agreement.Rows})); cores == 1 {
+		if fixture.Check(t, table.WriteJSON(&out, []any{confessions.Rows, clustered.Rows, agreement.Rows})); cores == 1 {
 			first = out.String()
 		} else if out.String() != first {
 			t.Errorf("%d cores give other figures than one", cores)

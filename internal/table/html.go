@@ -1,4 +1,4 @@
-package report
+package table
 
 import (
 	_ "embed" // for the page's template
