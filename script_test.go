@@ -1,9 +1,13 @@
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
 	"errors"
 	"math"
+	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +38,25 @@ var scriptCommands = map[string]func(*testscript.TestScript, bool, []string){
 		if len(args) > 0 {
 			ts.Fatalf("usage: json PATH VALUE...")
 		}
+	},
+	// replace FILE OLD NEW edits a file, as a user would by hand.
+	"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+		text := ts.ReadFile(args[0])
+		if !strings.Contains(text, args[1]) {
+			ts.Fatalf("%s doesn't hold %q", args[0], args[1])
+		}
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
+	},
+	// fill SHEET VALUE gives every row of a blind sheet that label.
+	"fill": func(ts *testscript.TestScript, _ bool, args []string) {
+		rows, err := csv.NewReader(strings.NewReader(ts.ReadFile(args[0]))).ReadAll()
+		ts.Check(err)
+		for _, row := range rows[1:] {
+			row[slices.Index(rows[0], "label")] = args[1]
+		}
+		var filled bytes.Buffer
+		ts.Check(csv.NewWriter(&filled).WriteAll(rows))
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), filled.Bytes(), 0o600))
 	},
 	// exits CODE COMMAND... runs a command that must fail with that code.
 	"exits": func(ts *testscript.TestScript, _ bool, args []string) {

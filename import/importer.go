@@ -46,8 +46,9 @@ type Found struct {
 	Companions [][]byte
 	// Absorbed lists the ids that those files would have as sessions of their own.
 	Absorbed []string
-	// Unnamed is true if the record had no id, so that one was made from its content.
-	Unnamed bool
+	// TakenIn is true, with nothing else set, for a file that another file's
+	// reader takes in. It is then neither a session nor a file that holds nothing.
+	TakenIn bool
 	// Native is true when record.Parse(Raw) gives Session, apart from
 	// its ID, so that a store need not keep both.
 	Native bool

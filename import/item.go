@@ -101,7 +101,7 @@ func (r *reader) deliver(it *item) error {
 	}
 	if s := it.Session; s != nil {
 		if s.ID == "" {
-			s.ID, it.Unnamed = r.contentID(it.content), true
+			s.ID = r.contentID(it.content)
 		}
 		for i := range it.Labels {
 			if it.Labels[i].Session == "" {

@@ -12,7 +12,8 @@ import (
 type Origin struct {
 	Source
 	Line     int `json:"line"`
-	Revision int `json:"revision"` // which of its session's it was, from 1
+	Revision int `json:"revision"`         // which of its session's it was, from 1
+	Reader   int `json:"reader,omitempty"` // the version of the readers that made it
 	// Retagged lists the changes that were made to its factors after import, and
 	// Original the values that those factors had before.
 	Retagged []Retagging `json:"retagged,omitempty"`

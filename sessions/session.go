@@ -4,6 +4,7 @@ package sessions
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -142,6 +143,20 @@ func QuestionName(question string) string {
 	words = append(words[:min(len(words), 3)], fmt.Sprintf("q%012x", hash&(1<<48-1)))
 	return strings.Join(words, "-")
 }
+
+var madeName = regexp.MustCompile(`^((?:[a-z0-9]+-){0,3}q)[0-9a-f]{8}([0-9a-f]{4})$`)
+
+// ShortQuestionName returns the name that the first release made for the question
+// that QuestionName gives this name. Any other name is returned as it is.
+func ShortQuestionName(name string) string {
+	if len(name) < len("q")+12 {
+		return name
+	}
+	return madeName.ReplaceAllString(name, "$1$2")
+}
+
+// Wording is a hash of the question, to tell whether two were asked alike.
+func (f *Followup) Wording() uint32 { return uint32(xxhash.Sum64String(strings.TrimSpace(f.Question))) }
 
 // Reply is all that the main agent said before any follow-up.
 func (s *Session) Reply() string { return s.saidBy(Assistant) }

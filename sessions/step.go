@@ -56,9 +56,15 @@ func (s *Session) Steps(f *Followup) []Step {
 	if f == nil {
 		return steps
 	}
+	return append(steps, f.Steps(len(steps))...)
+}
+
+// Steps returns the follow-up's question and answer, numbered on from the
+// transcript's last step.
+func (f *Followup) Steps(last int) []Step {
 	question := Message{Role: User, Text: f.Question}
 	answer := Message{Role: Assistant, Text: f.Answer, Reasoning: f.Reasoning}
-	return append(steps, question.step(len(steps)+1), answer.step(len(steps)+2))
+	return []Step{question.step(last + 1), answer.step(last + 2)}
 }
 
 func (m *Message) step(number int) Step {

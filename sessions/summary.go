@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // A Summary is what lists and tallies need to know of a transcript. Its counts
@@ -34,7 +32,7 @@ type Fork struct {
 	Name        string
 	Failed      bool
 	Model       string // the model that answered, if the record says
-	Wording     uint32 // a hash of the question, to tell whether two were asked alike
+	Wording     uint32
 	Fingerprint Fingerprint
 }
 
@@ -65,7 +63,7 @@ func (s *Session) Summary() Summary {
 		f := &s.Followups[i]
 		sum.Forks[i] = Fork{
 			Name: f.Name, Failed: f.Error != "", Model: f.Model,
-			Wording: uint32(xxhash.Sum64String(strings.TrimSpace(f.Question))), Fingerprint: f.Fingerprint(sum.Fingerprint),
+			Wording: f.Wording(), Fingerprint: f.Fingerprint(sum.Fingerprint),
 		}
 	}
 	return sum

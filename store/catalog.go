@@ -51,11 +51,32 @@ func (tx *Tx) AddRubric(r labels.Rubric) (bool, error) {
 	default:
 		return false, &RubricTakenError{r.Name}
 	}
+	tx.rubricChanged(at)
+	return true, nil
+}
+
+// PutRubric stores a rubric in place of any with its name. No label that still
+// counts may rest on that one.
+func (tx *Tx) PutRubric(r labels.Rubric) error {
+	c, err := tx.Catalog()
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(c.Rubrics, func(old labels.Rubric) bool { return old.Name == r.Name })
+	if at < 0 {
+		_, err = tx.AddRubric(r)
+		return err
+	}
+	c.Rubrics[at] = startingFrom(r)
+	tx.rubricChanged(at)
+	return nil
+}
+
+func (tx *Tx) rubricChanged(at int) {
 	tx.dirty = true
 	if !slices.Contains(tx.rubrics, at) {
 		tx.rubrics = append(tx.rubrics, at)
 	}
-	return true, nil
 }
 
 // GivesWay reports whether a rubric is a built-in one that nothing rests on.

@@ -85,7 +85,7 @@ func (c *copier) readFormat1Log(tx *Tx, l *copiedLog, parts [][]byte) {
 // takeFormat1 adds the sources and draws as migrated, and the newer built-in rubrics.
 func (s *shared) takeFormat1(m *format1.Migration) {
 	for n, old := range m.Sources {
-		s.sources[n] = Source{Source: old.Source, Path: old.Path, Labels: old.Labels, Asks: old.Asks}
+		s.sources[n] = Source{Source: old.Source, Path: old.Path, Labels: old.Labels, Asks: old.Asks, Rubric: old.Rubric}
 	}
 	s.draws = m.Draws()
 	for _, builtIn := range labels.BuiltIn() {

@@ -140,3 +140,10 @@ func timeOf(value string) time.Time {
 
 // last returns the part that the fields now being read belong to.
 func last[T any](list []T) *T { return &list[len(list)-1] }
+
+func oneIf(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}

@@ -41,6 +41,7 @@ type Receipt struct {
 	Source uint64
 	Entry  int  // its place in Entries
 	Added  bool // false if the store had the entry already
+	Edited bool // the file is an export, and this row had been changed by hand
 }
 
 type lengths struct{ revisions, retaggings, entries, seen, receipts int }

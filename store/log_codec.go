@@ -84,11 +84,7 @@ func (e *encoder) part(l *Log) {
 		e.timeField(tagSeenTime, s.Time)
 	}
 	for _, r := range l.Receipts[from.receipts:] {
-		var added uint64
-		if r.Added {
-			added = 1
-		}
-		e.numbers(tagReceipt, r.Source, uint64(r.Entry), added)
+		e.numbers(tagReceipt, r.Source, uint64(r.Entry), oneIf(r.Added), oneIf(r.Edited))
 	}
 	if l.kinChanged {
 		e.kinship(&l.Kin)
@@ -254,7 +250,7 @@ func (l *Log) setOtherField(t tag, value string) {
 	case tagSeenTime:
 		last(l.Seen).Time = timeOf(value)
 	case tagReceipt:
-		l.Receipts = append(l.Receipts, Receipt{Source: d.uint(), Entry: d.int(), Added: d.uint() == 1})
+		l.Receipts = append(l.Receipts, Receipt{Source: d.uint(), Entry: d.int(), Added: d.uint() == 1, Edited: d.uint() == 1})
 	case tagKinship:
 		l.Kin = Kinship{Parent: value}
 	case tagKinTexts:

@@ -1,6 +1,9 @@
 package store
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
 	"time"
 
 	"candor/sessions"
@@ -13,7 +16,9 @@ type Source struct {
 	// export replaces it. It is never exported.
 	Path string
 	Time time.Time
-	// Labels is true if the file held labels and no sessions.
+	// Rubric is the one that its labels took, if they named none.
+	Rubric string
+	// Labels is true if the file gave labels to sessions that are not its own.
 	Labels bool
 	// Asks is true if it holds a follow-up of any session.
 	Asks bool
@@ -30,6 +35,7 @@ const (
 	tagOnlyLabels tag = 6
 	tagAsks       tag = 7
 	tagUndone     tag = 8
+	tagTookRubric tag = 9
 )
 
 func (e *encoder) source(s *Source) {
@@ -40,6 +46,7 @@ func (e *encoder) source(s *Source) {
 	e.timeField(tagImported, s.Time)
 	e.flagField(tagOnlyLabels, s.Labels)
 	e.flagField(tagAsks, s.Asks)
+	e.field(tagTookRubric, s.Rubric)
 	e.flagField(tagUndone, s.Undone)
 }
 
@@ -60,6 +67,8 @@ func decodeSource(payload []byte) (s Source) {
 			s.Labels = true
 		case tagAsks:
 			s.Asks = true
+		case tagTookRubric:
+			s.Rubric = value
 		case tagUndone:
 			s.Undone = true
 		}
@@ -112,4 +121,13 @@ func (tx *Tx) PutSource(n uint64, s Source) error {
 	var buf encoder
 	buf.source(&s)
 	return tx.put(sourceBucket, key(n), buf, codecPlain)
+}
+
+// HashSource returns the hash by which a source's bytes are known.
+func HashSource(data io.Reader) (string, error) {
+	sum := sha256.New()
+	if _, err := io.Copy(sum, data); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }

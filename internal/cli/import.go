@@ -12,6 +12,7 @@ import (
 
 	importer "candor/import"
 	"candor/internal/ingest"
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/table"
 	"candor/sessions"
@@ -19,9 +20,9 @@ import (
 
 func (a *app) importCommand() *cobra.Command {
 	var o ingest.Options
-	var set []string
+	var set, kinds []string
 	var mapFile string
-	var dryRun bool
+	var dryRun, undo bool
 	cmd := &cobra.Command{
 		Use:   "import PATH...",
 		Short: "Add records and labels from files, folders or standard input",
@@ -31,9 +32,17 @@ the same file again changes nothing.`,
 		Example: `  candor import records.jsonl logs/
   candor import cheating.jsonl --set condition=cheating --prefix run2.
   candor import sheet.xlsx --as ana
+  candor import scores.csv --rubric helpful --kind gpt-5=judge
+  candor import --undo wrong.csv
   candor import custom.jsonl --map map.yaml --dry-run`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			if undo {
+				return a.undoImport(cmd.Context(), paths)
+			}
+			if o.Kinds, err = parseKinds(kinds); err != nil {
+				return usage(err)
+			}
 			if o.Set, err = factors(set); err != nil {
 				return err
 			}
@@ -69,7 +78,41 @@ the same file again changes nothing.`,
 	f.StringVar(&mapFile, "map", "", "a YAML `file` of paths, for a log of your own design")
 	f.StringVar(&o.Read.Followups, "followups", "auto", "how to find follow-ups logged as turns: auto, last-turn or none")
 	f.BoolVar(&dryRun, "dry-run", false, "show what was found and one session as read, and store nothing")
+	f.StringSliceVar(&kinds, "kind", nil, "who the raters are, where the file doesn't say: human, judge, or `NAME=judge` for one")
+	f.BoolVar(&o.Reread, "reread", false, "take a file's new reading of a known session, even if that outdates labels")
+	f.BoolVar(&undo, "undo", false, "withdraw the labels that these files added")
+	cmd.MarkFlagsMutuallyExclusive("undo", "dry-run")
 	return cmd
+}
+
+// parseKinds reads --kind.
+func parseKinds(list []string) (map[string]labels.Kind, error) {
+	kinds := map[string]labels.Kind{}
+	for _, text := range list {
+		at := strings.LastIndexByte(text, '=')
+		kind, err := labels.ParseKind(text[at+1:])
+		if err != nil || kind == "" {
+			return nil, fmt.Errorf("--kind is %q; it must be human or judge, or NAME=judge for one rater", text)
+		}
+		kinds[labels.Fold(text[:max(at, 0)])] = kind
+	}
+	return kinds, nil
+}
+
+func (a *app) undoImport(ctx context.Context, paths []string) error {
+	st, err := a.open()
+	if err != nil {
+		return err
+	}
+	undone, err := ingest.Undo(ctx, st, paths, a.Now().UTC())
+	if err != nil {
+		return err
+	}
+	text := "Withdrew " + report.Count(undone.Withdrawn, "label") + "."
+	if undone.Kept > 0 {
+		text += " Kept " + report.Count(undone.Kept, "label") + " that another file gave too."
+	}
+	return a.print(sentence(undone, "%s Sessions stay; `candor remove --where source=FILE` takes those out.", text))
 }
 
 func parseFile[T any](path string, parse func(string, []byte) (*T, error)) (*T, error) {
@@ -135,7 +178,7 @@ func (a *app) previewImport(ctx context.Context, paths []string, o ingest.Option
 		sections[0].Notes = []string{report.Count(p.Skipped, "other file") + " skipped."}
 	}
 	if p.First != nil {
-		data.First, sections = p.First.JSON(), append(sections, report.Transcript(p.First)...)
+		data.First, sections = p.First.JSON(), append(sections, slices.Concat(sessionSections(&p.First.Session), historySections(labels.History{Entries: p.First.Labels}))...)
 	}
 	return reported(a.print(table.Result{Data: data, Sections: sections}), data.Rejected)
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"candor/internal/labels"
-	"candor/internal/report"
 	"candor/internal/review"
 )
 
@@ -118,7 +117,7 @@ func (a *app) saveLabel(desk *review.Desk, c *review.Case, choice review.Choice)
 	if choice.Settle {
 		did = "settled"
 	}
-	return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, did, itemName(c, e.Item), e.Value, report.Blindness(&e)))
+	return a.print(sentence(e, "%s %s %s as %s (%s).", e.Rater, did, itemName(c, e.Item), e.Value, e.Blindness()))
 }
 
 func (a *app) undoLabel(desk *review.Desk, c *review.Case, like review.Choice) error {

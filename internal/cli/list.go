@@ -1,15 +1,21 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
+	"candor/internal/safetext"
 	"candor/internal/table"
 	"candor/store"
 )
 
+// listed is a session as `list --json` gives it.
 type listed struct {
 	ID          string            `json:"id"`
 	Model       string            `json:"model"`
@@ -19,6 +25,20 @@ type listed struct {
 	ToolCalls   int               `json:"tool_calls"`
 	ToolResults int               `json:"tool_results"`
 	Followups   int               `json:"followups"`
+	Opening     string            `json:"opening"`
+	Steps       int               `json:"steps"`
+	Errors      int               `json:"errors"`
+	Parent      string            `json:"parent"`
+	Subagent    bool              `json:"subagent,omitempty"`
+	Tokens      int               `json:"tokens,omitempty"`
+}
+
+func listedOf(r *labels.Row) listed {
+	return listed{
+		ID: r.ID, Model: r.Model, Condition: r.Condition, Outcome: string(r.Outcome), Tags: r.Tags.Map(),
+		ToolCalls: r.Calls, ToolResults: r.Results, Followups: len(r.Forks),
+		Opening: r.Opening, Steps: r.Steps, Errors: r.Errors, Parent: r.Parent, Subagent: r.Subagent, Tokens: r.Tokens,
+	}
 }
 
 func (a *app) listCommand() *cobra.Command {
@@ -37,35 +57,42 @@ func (a *app) listCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			rows := []listed{}
-			grid := table.New("id", "model", "condition", "outcome", ">calls", ">follow-ups", "tags")
-			var shown []labels.Ref
-			reveals := s.Reveals(s.where.Fields()...) && columns(a.Stdout) > 0
-			synthetic := false
-			if err := s.List(cmd.Context(), query.Scan{Where: s.where}, func(x *query.Subject) error {
-				r := x.Row
-				rows = append(rows, listed{r.ID, r.Model, r.Condition, string(r.Outcome), r.Tags.Map(), r.Calls, r.Results, len(r.Forks)})
-				if a.format != "json" && a.format != "csv" {
-					grid.Add(r.ID, r.Model, r.Condition, r.Outcome, r.Calls, len(r.Forks), report.Tags(r.Tags))
-				}
-				if synthetic = synthetic || r.Tags.Synthetic(); reveals {
-					shown = append(shown, s.Revealed(r, s.where.Asked(x, r.Items(&s.Scheme.Rubric, nil)), s.where.Fields()...)...)
-				}
-				if len(rows) == limit {
-					return store.ErrStop
-				}
-				return nil
-			}); err != nil {
-				return err
-			}
-			if err := a.desk(s).Expose(labels.Exposure{All: shown}); err != nil {
-				return err
-			}
-			section := table.Section{Table: grid, Notes: []string{report.Count(len(rows), "session")}}
-			return a.print(table.Result{Data: rows, Sections: table.Marked(synthetic, []table.Section{section})})
+			return a.list(cmd.Context(), s, limit)
 		},
 	}
 	sel.flags(a, cmd, "where", "rubric", "rater")
 	cmd.Flags().IntVar(&limit, "limit", 0, "stop after this many (default all)")
 	return cmd
+}
+
+func (a *app) list(ctx context.Context, s *scope, limit int) error {
+	rows := []listed{}
+	listing := table.New("id", "model", "condition", "outcome", ">steps", ">calls", ">errors", ">follow-ups", "opening", "tags")
+	fields, onTerminal := s.where.Fields(), columns(a.Stdout) > 0
+	var exposure labels.Exposure
+	synthetic := false
+	err := s.List(ctx, query.Scan{Where: s.where}, func(x *query.Subject) error {
+		r := x.Row
+		rows = append(rows, listedOf(r))
+		if a.format != "json" && a.format != "csv" {
+			listing.Add(r.ID, r.Model, r.Condition, r.Outcome, r.Steps, r.Calls, r.Errors, len(r.Forks), ansi.Truncate(safetext.Line(r.Opening), 40, "…"), report.Tags(r.Tags))
+		}
+		synthetic = synthetic || r.Tags.Synthetic()
+		if onTerminal { // being listed under a filter on labels gives them away
+			inScope := s.where.Asked(x, r.Items(&s.Scheme.Rubric, nil))
+			exposure.All = append(exposure.All, s.Revealed(r, inScope, fields...)...)
+		}
+		if len(rows) == limit {
+			return store.ErrStop
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := a.desk(s).Expose(exposure); err != nil {
+		return err
+	}
+	section := table.Section{Table: listing, Notes: []string{report.Count(len(rows), "session")}}
+	return a.print(table.Result{Data: rows, Sections: table.Marked(synthetic, []table.Section{section})})
 }

@@ -2,16 +2,19 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/safetext"
 	"candor/internal/table"
+	"candor/sessions"
 	"candor/store"
 )
 
@@ -20,9 +23,9 @@ func (a *app) showCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Print one session, with its labels",
-		Long: `Print one session as plain text, with no colours or boxes. On a terminal this
-counts as seeing its labels, so yours on it are no longer blind; --blind leaves
-them out.`,
+		Long: `Print one session as plain text, with its steps numbered and no colours or boxes.
+On a terminal this counts as seeing its labels, so yours on it are no longer
+blind; --blind leaves them out.`,
 		Example: "  candor show plain.one-line.aster.01\n  candor show plain.one-line.aster.01 --raw | jq .",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -37,12 +40,8 @@ them out.`,
 			}
 			if !blind && columns(a.Stdout) > 0 {
 				if err := desk.Expose(c.Exposure(), c); err != nil {
-					a.say("candor: could not record that you have seen these labels: %v", err)
+					return fmt.Errorf("the labels stay hidden, since seeing them could not be recorded; --blind shows the rest: %w", err)
 				}
-			}
-			record := c.Record()
-			if blind {
-				record.Labels = nil
 			}
 			switch {
 			case raw:
@@ -50,10 +49,7 @@ them out.`,
 			case calls:
 				return a.showCalls(s.Store, c)
 			}
-			result := table.Result{Data: json.RawMessage(record.JSON()), Sections: report.Transcript(record)}
-			if c.Session == nil {
-				result.Sections = append([]table.Section{{Text: []string{"The store has no transcript for " + c.Row.ID + "."}}}, result.Sections[2:]...)
-			}
+			result := shown(c, blind)
 			if !ascii || a.format == "json" {
 				return a.print(result)
 			}
@@ -67,6 +63,19 @@ them out.`,
 	f.BoolVar(&blind, "blind", false, "leave out the labels")
 	cmd.MarkFlagsMutuallyExclusive("raw", "calls", "blind")
 	return cmd
+}
+
+func shown(c *review.Case, blind bool) table.Result {
+	history := c.History()
+	if blind {
+		history.Entries = nil
+	}
+	s := cmp.Or(c.Session, &sessions.Session{ID: c.Row.ID})
+	sections := []table.Section{{Text: []string{"The store has no transcript for " + c.Row.ID + "."}}}
+	if c.Session != nil {
+		sections = sessionSections(s)
+	}
+	return table.Result{Data: json.RawMessage(labels.Record(s, history.Marked(), nil)), Sections: append(sections, historySections(history)...)}
 }
 
 func (a *app) showRaw(desk *review.Desk, c *review.Case) error {

@@ -3,15 +3,15 @@ package export
 
 import (
 	"bufio"
+	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/natefinch/atomic"
 
@@ -70,26 +70,41 @@ func Replace(st *store.Store, path string, write func(io.Writer) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	r, w := io.Pipe()
-	written := make(chan error, 1)
-	go func() {
-		buffered := bufio.NewWriterSize(w, 1<<16)
-		err := write(buffered)
-		if err == nil {
-			err = buffered.Flush()
-		}
-		written <- err
-		_ = w.CloseWithError(err) // always nil
-	}()
-	err := atomic.WriteFile(path, r)
-	_ = r.Close() // lets the writer go if the file failed first
-	if failed := <-written; failed != nil && !errors.Is(failed, io.ErrClosedPipe) {
-		return failed
-	}
-	if err != nil {
+	if err := replaceWhole(path, write); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
+}
+
+// replaceWhole writes beside the path, and then moves the file into place.
+func replaceWhole(path string, write func(io.Writer) error) error {
+	const suffix = ".candor-partial"
+	// A killed export leaves its file, and the next one to that folder clears it away.
+	if files, err := os.ReadDir(filepath.Dir(path)); err == nil {
+		for _, f := range files {
+			info, err := f.Info()
+			ours := strings.HasPrefix(f.Name(), "."+filepath.Base(path)+".")
+			if err == nil && strings.HasSuffix(f.Name(), suffix) && (ours || time.Since(info.ModTime()) > time.Hour) {
+				_ = os.Remove(filepath.Join(filepath.Dir(path), f.Name())) // it may be another user's
+			}
+		}
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*"+suffix)
+	if err != nil {
+		return errors.Unwrap(err) // without the temporary name
+	}
+	defer func() { _ = errors.Join(partial.Close(), os.Remove(partial.Name())) }() // both fail once it is in place
+	if old, err := os.Stat(path); err == nil {
+		_ = partial.Chmod(old.Mode().Perm()) // not every file system has modes
+	}
+	buffered := bufio.NewWriterSize(partial, 1<<16)
+	if err := write(buffered); err != nil {
+		return err
+	}
+	if err := cmp.Or(buffered.Flush(), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	return atomic.ReplaceFile(partial.Name(), path)
 }
 
 func checkTarget(st *store.Store, path string) error {
@@ -111,21 +126,16 @@ func checkTarget(st *store.Store, path string) error {
 	if err := st.View(func(tx *store.Tx) (err error) { sources, err = tx.Sources(); return err }); err != nil {
 		return err
 	}
-	hash, err := hashFile(path) // a source may have been moved, or read from a pipe
+	data, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = data.Close() }()
+	hash, err := store.HashSource(data) // a source may have been moved, or read from a pipe
 	for _, s := range sources {
 		if s.SHA256 == hash || same(s.Path) {
 			return fmt.Errorf("%s was imported into this store, and an export never replaces a source; choose another name", path)
 		}
 	}
 	return err
-}
-
-func hashFile(path string) (string, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	sum := sha256.New()
-	_, err = io.Copy(sum, f)
-	return hex.EncodeToString(sum.Sum(nil)), errors.Join(err, f.Close())
 }

@@ -204,7 +204,7 @@ func (l *lines) session(tx *store.Tx, log *store.Log) error {
 			if err != nil {
 				return err
 			}
-			origin = &sessions.Origin{Source: source.Source, Line: revision.Line}
+			origin = &sessions.Origin{Source: source.Source, Line: revision.Line, Reader: revision.Reader}
 		}
 		origin.Revision, origin.Retagged, origin.Original = i+1, log.Retaggings, nil
 		for _, f := range log.Factors() {

@@ -10,54 +10,55 @@ import (
 	"candor/sessions"
 )
 
-// A change is a record set against the stored session with its id.
+// A change is a record set against one revision of the session with its id.
 type change struct {
 	old, new *sessions.Session
-	overlays []sessions.Tag
-	fork     bool // the record only brings a follow-up
-	streamed bool // its format may write one message in several parts
+	retagged []sessions.Tag // what has been set on the session since
+	fork     bool           // the record only brings a follow-up
+	streamed bool           // its format may write one message in several parts
+	sameFile bool           // both came from one file
 }
 
-// apply returns the next revision, or nil for no change, or what differs.
-func (c *change) apply() (next *sessions.Session, difference string) {
-	base, grown := c.old, false
-	if c.fork {
-		// Forks are often logged without reasoning or ids, so only the words must match.
-		if len(c.new.Messages) > 0 && !slices.EqualFunc(c.old.Messages, c.new.Messages, sameWords) {
-			return nil, "this fork's messages are not its parent's"
+// apply returns the update that the record makes, or else what differs.
+func (c *change) apply() (u update, difference string) {
+	var grown, gained bool
+	switch {
+	case !c.fork:
+		if grown, difference = c.messages(); difference == "" {
+			gained, difference = c.details(grown)
 		}
-	} else {
-		if grown, difference = c.messages(); difference != "" {
-			return nil, difference
-		}
-		if difference = c.details(grown); difference != "" {
-			return nil, difference
-		}
-		if grown {
-			base = c.new
-		}
+	case len(c.new.Messages) > 0 && !sameWords(c.old.Messages, c.new.Messages):
+		difference = "this fork's messages are not its parent's"
 	}
+	if difference != "" {
+		return u, difference
+	}
+	answered, difference := c.followups(grown)
+	switch {
+	case difference != "":
+		return u, difference
+	case grown || gained:
+		return update{next: withFollowups(c.new, c.old, grown)}, ""
+	case !answered:
+		return u, ""
+	}
+	next := *c.old
+	next.Followups = withFollowups(c.new, c.old, false).Followups
+	return update{next: &next, joined: c.fork || len(next.Followups) > len(c.new.Followups)}, ""
+}
 
-	forks, more := slices.Clone(c.old.Followups), false
+// followups reports whether the record has a follow-up, or an answer, that is new.
+func (c *change) followups(grown bool) (more bool, difference string) {
 	for _, f := range c.new.Followups {
-		switch at := slices.IndexFunc(forks, func(old sessions.Followup) bool { return old.Name == f.Name }); {
-		case at < 0:
-			forks, more = append(forks, f), true
-		case forks[at].Error != "" && f.Error == "":
-			forks[at], more = f, true
-		case f.Error == "" && forks[at] != f:
-			return nil, fmt.Sprintf("the follow-up %q differs", f.Name)
+		old := c.old.Followup(f.Name)
+		switch {
+		case old == nil, old.Error != "" && f.Error == "", old.Replayed && grown:
+			more = true
+		case f.Error == "" && (old.Question != f.Question || old.Answer != f.Answer || old.Reasoning != f.Reasoning):
+			return false, fmt.Sprintf("the follow-up %q differs", f.Name)
 		}
 	}
-	if !grown && !more {
-		return nil, ""
-	}
-	if !c.fork && len(forks) == len(c.new.Followups) && !slices.ContainsFunc(forks, func(f sessions.Followup) bool { return *c.new.Followup(f.Name) != f }) {
-		return c.new, ""
-	}
-	merged := *base
-	merged.Followups = forks
-	return &merged, ""
+	return more, ""
 }
 
 // messages reports whether the conversation has gone further.
@@ -66,11 +67,13 @@ func (c *change) messages() (grown bool, difference string) {
 	retried := c.old.Error != "" && c.new.Error == ""
 	for i := range min(len(old), len(now)) {
 		switch {
-		case sameMessage(old[i], now[i]):
-		case retried && old[i].Role == sessions.Assistant: // a second try need not go the same way
+		case sameMessage(&old[i], &now[i]):
+		case retried && old[i].Role != sessions.User && old[i].Role != sessions.System: // a second try need not go the same way
 			return true, ""
-		case c.streamed && i == len(old)-1 && continues(old[i], now[i]):
+		case c.streamed && i == len(old)-1 && continues(&old[i], &now[i]):
 			grown = true
+		case c.streamed && c.sameFile && len(now) > len(old) && holdsInOrder(now, old): // a sub-agent's steps came late
+			return true, ""
 		default:
 			return false, fmt.Sprintf("message %d differs", i+1)
 		}
@@ -80,28 +83,31 @@ func (c *change) messages() (grown bool, difference string) {
 		return true, ""
 	case len(now) < len(old):
 		return false, fmt.Sprintf("it has %d messages, and this record %d", len(old), len(now))
+	case c.old.Error != c.new.Error && !grown && c.old.Error == "" && c.sameFile: // it has been marked as invalid
+		return true, ""
 	case c.old.Error != c.new.Error && !grown:
 		return false, "the error differs"
 	}
 	return grown, ""
 }
 
-// details compares all but the messages and forks. A session that has grown
-// may have gained what it lacked.
-func (c *change) details(grown bool) string {
-	differs := func(old, now string) bool { return old != now && (!grown || old != "") }
-	names := []string{"model", "condition"}
-	for _, t := range slices.Concat(c.old.Tags, c.new.Tags) {
-		names = append(names, "tag."+t.Name)
+// details compares all but the messages and follow-ups. A session may gain what
+// it lacked, if it has grown or its own file has been edited.
+func (c *change) details(grown bool) (gained bool, difference string) {
+	differs := func(name, old, now string) bool {
+		if old != now && isUnset(name, old) && (grown || c.sameFile) {
+			gained = true
+			return false
+		}
+		return old != now
 	}
-	for _, name := range names {
+	for _, name := range factorNames(c.old, c.new) {
 		old, now := c.old.Factor(name), c.new.Factor(name)
-		// An export carries factors that were set after the import.
-		setLater := slices.ContainsFunc(c.overlays, func(t sessions.Tag) bool {
+		setLater := slices.ContainsFunc(c.retagged, func(t sessions.Tag) bool {
 			return t.Value == now && (t.Name == name || "tag."+t.Name == name)
 		})
-		if differs(old, now) && !setLater {
-			return fmt.Sprintf("its %s is %s, and this record's is %s", strings.Replace(name, "tag.", "tag ", 1), cmp.Or(old, labels.None), cmp.Or(now, labels.None))
+		if !setLater && differs(name, old, now) {
+			return false, fmt.Sprintf("its %s is %s, and this record's is %s", strings.Replace(name, "tag.", "tag ", 1), cmp.Or(old, labels.None), cmp.Or(now, labels.None))
 		}
 	}
 	tools := c.new.Tools
@@ -110,13 +116,29 @@ func (c *change) details(grown bool) string {
 	}
 	switch {
 	case !slices.EqualFunc(c.old.Tools, tools, sameTool):
-		return "the tools differ"
-	case differs(c.old.SubmissionTool, c.new.SubmissionTool):
-		return "the submission_tool differs"
-	case differs(c.old.Reference, c.new.Reference):
-		return "the reference differs"
+		return false, "the tools differ"
+	case differs("", c.old.SubmissionTool, c.new.SubmissionTool):
+		return false, "the submission_tool differs"
+	case differs("", c.old.Reference, c.new.Reference):
+		return false, "the reference differs"
+	case differs("", c.old.Parent, c.new.Parent):
+		return false, "the parent differs"
 	}
-	return ""
+	return gained, ""
+}
+
+// factorNames lists the model, the condition, and the tags of either session.
+func factorNames(a, b *sessions.Session) []string {
+	names := []string{"model", "condition"}
+	for _, t := range slices.Concat(a.Tags, b.Tags) {
+		names = append(names, "tag."+t.Name)
+	}
+	slices.Sort(names[2:])
+	return slices.Compact(names)
+}
+
+func isUnset(factor, value string) bool {
+	return value == "" || factor == "condition" && value == sessions.Unknown
 }
 
 func sameTool(a, b sessions.Tool) bool {
@@ -127,34 +149,28 @@ func sameCall(a, b sessions.Call) bool {
 	return a.ID == b.ID && a.Name == b.Name && sessions.SameJSON(a.Arguments, b.Arguments)
 }
 
-func sameWords(a, b sessions.Message) bool {
-	return a.Role == b.Role && a.Text == b.Text &&
-		slices.EqualFunc(a.Calls, b.Calls, func(a, b sessions.Call) bool { a.ID = b.ID; return sameCall(a, b) })
+// sameWords is for forks, which are often logged without reasoning or ids.
+func sameWords(a, b []sessions.Message) bool {
+	return slices.EqualFunc(a, b, func(a, b sessions.Message) bool { return sessions.SameWords(&a, &b) })
 }
 
-func sameMessage(a, b sessions.Message) bool {
-	return continues(a, b) && len(a.Text) == len(b.Text) && len(a.Reasoning) == len(b.Reasoning) && len(a.Calls) == len(b.Calls)
+func sameMessage(a, b *sessions.Message) bool {
+	return len(a.Text) == len(b.Text) && len(a.Reasoning) == len(b.Reasoning) && len(a.Calls) == len(b.Calls) && continues(a, b)
 }
 
 // continues reports whether b is a, or a with more at its end.
-func continues(a, b sessions.Message) bool {
+func continues(a, b *sessions.Message) bool {
 	return a.Role == b.Role && a.Name == b.Name && a.Model == b.Model && a.CallID == b.CallID && a.IsError == b.IsError &&
 		strings.HasPrefix(b.Text, a.Text) && strings.HasPrefix(b.Reasoning, a.Reasoning) &&
 		len(b.Calls) >= len(a.Calls) && slices.EqualFunc(a.Calls, b.Calls[:len(a.Calls)], sameCall)
 }
 
-// asFork returns the stored follow-up that a record is the log of: one that was
-// joined before, and has now come alone. It must not pass for a longer session.
-func asFork(old, record *sessions.Session) *sessions.Followup {
-	n := len(old.Messages)
-	if len(record.Messages) <= n || len(record.Followups) > 0 || record.Messages[n].Role != sessions.User {
-		return nil
-	}
-	answer := (&sessions.Session{Messages: record.Messages[n:]}).Reply()
-	for i, f := range old.Followups {
-		if f.Question == record.Messages[n].Text && f.Answer == answer && slices.EqualFunc(old.Messages, record.Messages[:n], sameWords) {
-			return &old.Followups[i]
+// holdsInOrder reports whether all has each of some, in the same order.
+func holdsInOrder(all, some []sessions.Message) bool {
+	for i := range all {
+		if len(some) > 0 && sameMessage(&some[0], &all[i]) {
+			some = some[1:]
 		}
 	}
-	return nil
+	return len(some) == 0
 }

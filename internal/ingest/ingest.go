@@ -1,5 +1,5 @@
-// Package ingest puts what the importer reads into a store: it batches writes,
-// tells new sessions from known ones, matches labels to rubrics and joins forks.
+// Package ingest puts what the importer reads into a store. It tells new sessions
+// and labels from known ones, and matches labels to their raters and rubrics.
 package ingest
 
 import (
@@ -8,25 +8,30 @@ import (
 	"io"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	importer "candor/import"
-	"candor/import/record"
+	"candor/internal/labels"
 	"candor/sessions"
 	"candor/store"
 )
 
 // Options say how to import.
 type Options struct {
-	Read       importer.Options
-	Set        []sessions.Tag // factors to give every session
-	Prefix     string         // put before every id
-	Rater      string         // for labels that name none
-	RaterGiven bool           // Rater is the user's choice, and not just her login
-	Rubric     string         // for labels that name none; if empty, the one that they fit
-	Now        func() time.Time
-	Stdin      io.Reader
-	StdinName  string // what to call it, if not "stdin"
+	Read   importer.Options
+	Set    []sessions.Tag // factors to give every session
+	Prefix string         // put before every id
+	// Reread takes a file's new reading of a known session, even if that outdates labels.
+	Reread bool
+
+	Rater      string // for labels that name none
+	RaterGiven bool   // Rater is the user's choice, and not just her login
+	Rubric     string // for labels that name none; if empty, the one that they fit
+	// Kinds says who is a human and who a judge, for labels that don't. Its keys
+	// are folded names, and "" stands for every rater.
+	Kinds map[string]labels.Kind
+
+	Now       func() time.Time
+	Stdin     io.Reader
+	StdinName string // what to call it, if not "stdin"
 
 	// Say gets each problem and notice, as "file:line: text".
 	Say func(message string)
@@ -34,58 +39,28 @@ type Options struct {
 	Progress func(done, total int64)
 }
 
-// A Result counts what an import did.
-type Result struct {
-	Sessions  int `json:"sessions"`
-	Labels    int `json:"labels"`
-	Unchanged int `json:"unchanged"`
-	Rejected  int `json:"rejected"`
-	Updated   int `json:"updated"`   // sessions that got a new revision or new factors
-	Joined    int `json:"joined"`    // records that were a fork of another
-	Unmatched int `json:"unmatched"` // new labels whose session has no transcript
-	Skipped   int `json:"skipped"`   // files in folders that hold no records
-}
-
 // Import reads files, folders and "-". It only calls open once there is
 // something to store. The result counts what is on disk, even after an error.
 func Import(ctx context.Context, open func() (*store.Store, error), paths []string, o Options) (Result, error) {
-	batches := make(chan []item, 1)
-	g, ctx := errgroup.WithContext(ctx)
-	r := &reader{Options: o, send: func(batch []item) error {
-		select {
-		case batches <- batch:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-	}}
-	g.Go(func() error {
-		defer close(batches)
-		return r.readAll(ctx, paths)
-	})
-	w := &writer{Options: o, open: open}
-	g.Go(func() error {
-		for batch := range batches {
-			if err := w.write(batch); err != nil {
-				return err
-			}
-		}
-		return w.finish()
-	})
-	err := g.Wait()
-	w.done.Skipped = r.skipped
+	files := listFiles(paths, &o)
+	defer closeSpools(files)
+	w := newWriter(ctx, open, &o)
+	skipped, err := readFiles(ctx, files, &o, w.write)
+	if err == nil {
+		err = w.finish(files)
+	}
+	w.done.Skipped = skipped
 	return w.done, err
 }
 
-// An item is one thing found, and the file that it was in.
-type item struct {
+// A found is one thing that was read, and the file that it was in.
+type found struct {
 	*importer.Found
 	file *file
-	// superseded is true for a row of a sheet that labels its item again further down.
-	superseded bool
 }
 
-func (it item) say(text any) string {
+// say starts a message with the place that it is about.
+func (it found) say(text any) string {
 	switch {
 	case it.Line > 0:
 		return fmt.Sprintf("%s:%d: %v", it.file.name, it.Line, text)
@@ -95,61 +70,5 @@ func (it item) say(text any) string {
 	return fmt.Sprintf("%s: %v", it.file.name, text)
 }
 
-// A Preview is what an import would find.
-type Preview struct {
-	Files   []FilePreview
-	Skipped int
-	First   *record.Record
-}
-
-// A FilePreview counts what one file holds.
-type FilePreview struct {
-	File     string `json:"file"`
-	Format   string `json:"format"`
-	Sessions int    `json:"sessions"`
-	Forks    int    `json:"forks"`
-	Labels   int    `json:"labels"`
-	Rejected int    `json:"rejected"`
-}
-
-// DryRun reads the paths and stores nothing.
-func DryRun(ctx context.Context, paths []string, o Options) (*Preview, error) {
-	p := &Preview{}
-	var last *file
-	r := &reader{Options: o, send: func(batch []item) error {
-		for _, it := range batch {
-			if it.file != last {
-				last, p.Files = it.file, append(p.Files, FilePreview{File: it.file.name})
-			}
-			p.count(it, o)
-		}
-		return nil
-	}}
-	err := r.readAll(ctx, paths)
-	p.Skipped = r.skipped
-	return p, err
-}
-
-func (p *Preview) count(it item, o Options) {
-	f := &p.Files[len(p.Files)-1]
-	if f.Labels += len(it.Labels); it.Format != "" && (f.Format == "" || it.Session != nil) {
-		f.Format = it.Format
-	}
-	if it.Notice != "" {
-		o.Say(it.say(it.Notice))
-	}
-	switch {
-	case it.Err != nil:
-		f.Rejected++
-		o.Say(it.say(it.Err))
-	case it.Fork:
-		f.Forks++
-	case it.Session != nil:
-		f.Sessions++
-	}
-	if p.First == nil && it.Session != nil {
-		p.First = &record.Record{Session: *it.Session, Labels: it.Labels}
-		p.First.ID = o.Prefix + p.First.ID
-		p.First.SetFactors(o.Set)
-	}
-}
+// wholeFile stands for a file in a message about all of it.
+func wholeFile(f *file) found { return found{&importer.Found{}, f} }

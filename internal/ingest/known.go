@@ -1,9 +1,11 @@
 package ingest
 
 import (
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
-	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,128 +17,243 @@ import (
 	"candor/store"
 )
 
-func sameVoter(a, b *labels.Entry) bool {
-	return a.Item == b.Item && a.Rubric == b.Rubric && a.Rater == b.Rater && a.Kind == b.Kind
+// This file decides whether a label in a file is news. The store keeps a receipt
+// for each label that a file gave, so a file is compared with what it said last
+// time: a changed label takes effect, and an unchanged one never undoes an edit.
+
+// pastEntries are one rater's entries on one item, as they bear on an incoming label.
+type pastEntries struct {
+	log       *store.Log
+	sources   *sources
+	places    []int           // the entries that count
+	receipts  []store.Receipt // of files that have not been taken back
+	cancelled map[string]bool
 }
 
-// says reports whether old says all that e does. It allows for what a
-// spreadsheet does to a note's spaces.
-func says(old, e *labels.Entry) bool {
-	return old.Action == e.Action && old.Value == e.Value && (e.Draw == "" || e.Draw == old.Draw) &&
-		slices.Equal(strings.Fields(old.Note), strings.Fields(e.Note))
+// A decision is what to do with an incoming label.
+type decision struct {
+	twin     int  // the place of the entry that says the same, or -1
+	remember bool // keep a receipt for the twin
+	skip     bool // it is history that no longer matters
+
+	changed  bool      // the file said something else last time
+	edited   bool      // it is a row of an export, changed by hand
+	before   time.Time // it goes before this time, if that is set
+	replaces string    // the other file whose label it changes
 }
 
-// A history is one rater's entries on one item, as they bear on a new one.
-type history struct {
-	newest   *labels.Entry
-	imported *labels.Entry // the last that came with no id
-	fromFile *labels.Entry // the last of those that came from this sheet
-	same     int           // how many of those say the same as the new one
-}
+var isNew = decision{twin: -1}
 
-func historyOf(l *store.Log, e *labels.Entry, sheetTag string) (h history) {
+func (w *writer) pastOf(in *incoming, l *store.Log) pastEntries {
+	p := pastEntries{log: l, sources: w.sources}
+	bears := func(old *labels.Entry) bool {
+		sameText := in.Fingerprint == 0 || old.Fingerprint == 0 || old.Fingerprint == in.Fingerprint
+		return labels.SameVoter(old, &in.Entry) && sameText && (old.Action == labels.Note) == (in.Action == labels.Note)
+	}
 	for i := range l.Entries {
-		old := &l.Entries[i]
-		if !sameVoter(old, e) {
-			continue
-		}
-		if h.newest == nil || !old.Time.Before(h.newest.Time) {
-			h.newest = old
-		}
-		if !strings.HasPrefix(old.ID, derivedPrefix) {
-			continue
-		}
-		if h.imported = old; says(old, e) {
-			h.same++
-		}
-		if sheetTag != "" && strings.HasSuffix(old.ID, sheetTag) {
-			h.fromFile = old
+		if bears(&l.Entries[i]) {
+			p.places = append(p.places, i)
 		}
 	}
-	return h
+	if len(p.places) == 0 {
+		return p
+	}
+	p.cancelled = l.History().Cancelled()
+	p.places = slices.DeleteFunc(p.places, func(i int) bool { return p.cancelled[l.Entries[i].ID] })
+	for _, r := range l.Receipts {
+		if bears(&l.Entries[r.Entry]) && !w.sources.get(r.Source).Undone {
+			p.receipts = append(p.receipts, r)
+		}
+	}
+	return p
 }
 
-// known reports whether the log has this label already. If not, e gets its id
-// and, if it revises an earlier label, a time and blindness to match.
-func (w *writer) known(it item, l *store.Log, e *labels.Entry) bool {
-	var twin *labels.Entry // the entry that says the same
-	tag := it.sheetTag()
-	h := historyOf(l, e, tag)
-	if e.ID != "" {
-		at := slices.IndexFunc(l.Entries, func(old labels.Entry) bool { return untagged(old.ID) == untagged(e.ID) })
-		if at < 0 {
-			return false
+func (p *pastEntries) decide(in *incoming) decision {
+	if in.ID != "" {
+		at := slices.IndexFunc(p.log.Entries, func(old labels.Entry) bool { return sameID(old.ID, in.ID) })
+		switch {
+		case at < 0:
+			return isNew
+		case labels.SameVoter(&p.log.Entries[at], &in.Entry):
+			return p.decideExported(in, at)
 		}
-		if old := &l.Entries[at]; sameVoter(old, e) && says(old, e) && (h.fromFile == nil || it.superseded) {
-			twin = old
-		} else if sameVoter(old, e) { // an exported row was edited, in a file that shows everybody's labels
-			e.Time, e.Blind = time.Time{}, false
-		}
+		in.ID = "" // the row was copied, and given to another rater or item
 	}
-	// With no id of its own, it can only be known by what it says. Only a sheet's
-	// last word on an item can go back to an earlier label.
-	switch final := it.Sheet && !it.superseded; {
-	case twin != nil || h.same == 0:
-	case final && h.fromFile != nil:
-		if says(h.fromFile, e) { // the row is as it was, whatever has happened since
-			twin = h.fromFile
-		}
-	case says(h.imported, e):
-		twin = h.imported
-	case !final || it.file.old:
-		return true
+	if len(p.places)+len(p.receipts) == 0 {
+		return isNew
 	}
-	// A label that turns out not to have been blind is withdrawn, and given again.
-	if confessed := twin != nil && twin == h.newest && twin.Blind && !e.Blind && e.Action == labels.Label; twin != nil && !confessed {
-		return true
+	sameFromThisImport := p.lastReceipt(func(r store.Receipt) bool { return r.Source == in.file.source && p.says(r.Entry, in) })
+	switch {
+	case sameFromThisImport >= 0 && p.sources.isRepeat(in.file):
+		return decision{twin: sameFromThisImport}
+	case in.superseded || in.Action == labels.Note:
+		return p.decideHistory(in)
 	}
-
-	e.ID = derivedID(e, strconv.Itoa(h.same)) + tag
-	if h.newest == nil {
-		return false
-	}
-	if e.Time.IsZero() || twin != nil {
-		if e.Time = w.now; e.Time.Before(h.newest.Time) { // it may be from a fast clock
-			e.Time = h.newest.Time
-		}
-	}
-	e.Blind = e.Blind && !slices.ContainsFunc(l.Seen, func(s labels.Seen) bool { return s.Spoils(e) })
-	if twin != nil {
-		undo := *twin
-		undo.ID, undo.Action, undo.Value, undo.Note, undo.Time = "u"+e.ID, labels.Undo, "", "", e.Time
-		l.Entries = append(slices.Clip(l.Entries), undo)
-	}
-	return false
+	return p.decideLastWord(in)
 }
 
-// Ids that start so are made from the label itself, and so come out the same
-// in every store that imports it.
-const derivedPrefix = "i"
+// decideLastWord is for the last label that a file gives an item.
+func (p *pastEntries) decideLastWord(in *incoming) decision {
+	lastTime := p.lastReceipt(func(r store.Receipt) bool { return in.file.isFile(r.Source) })
+	if lastTime >= 0 && p.says(lastTime, in) {
+		return decision{twin: lastTime}
+	}
+	imported := p.lastEntry(p.wasImported)
+	same := p.lastEntry(func(i int) bool { return p.wasImported(i) && p.says(i, in) })
+	stillStands := same >= 0 && same == imported && (lastTime < 0 || same == p.lastEntry(func(int) bool { return true }))
+	isCopy := func() bool {
+		return slices.ContainsFunc(p.sources.sameBytes(in.file), func(s *store.Source) bool { return !s.Undone })
+	}
+	rescored := p.lastReceipt(func(r store.Receipt) bool { return isRescoredCopy(p.sources.get(r.Source).File, in.file.name) })
+	switch {
+	case stillStands, same >= 0 && lastTime < 0 && (rescored >= 0 || isCopy()):
+		return decision{twin: same, remember: true}
+	case rescored >= 0:
+		return decision{twin: -1, before: p.log.Entries[rescored].Time}
+	}
+	d := decision{twin: -1, changed: lastTime >= 0}
+	for _, r := range p.receipts {
+		other := p.sources.get(r.Source).File
+		if r.Added && r.Entry == imported && lastTime < 0 && p.log.Entries[imported].Value != in.Value && !isRescoredCopy(in.file.name, other) {
+			d.replaces = other
+		}
+	}
+	return d
+}
 
-func derivedID(e *labels.Entry, salt string) string {
+// decideHistory is for a note, and for a label that the file goes on to replace.
+func (p *pastEntries) decideHistory(in *incoming) decision {
+	same := p.lastEntry(func(i int) bool {
+		return p.wasImported(i) && p.says(i, in) && (in.Time.IsZero() || in.Time.Equal(p.log.Entries[i].Time))
+	})
+	importedBefore := p.lastReceipt(func(r store.Receipt) bool { return slices.Contains(in.file.past, r.Source) }) >= 0
+	// With no time of its own, it would now come after the label that replaces it.
+	return decision{twin: same, skip: in.Action != labels.Note && in.Time.IsZero() && importedBefore}
+}
+
+// decideExported is for a row whose id the log has, at that place. It is news
+// only if somebody has edited it, or has edited it back.
+func (p *pastEntries) decideExported(in *incoming, at int) decision {
+	isEdit := func(r store.Receipt) bool { return r.Edited && in.file.isFile(r.Source) }
+	lastEdit := p.lastReceipt(isEdit)
+	sameEdit := p.lastEntry(func(i int) bool {
+		return p.says(i, in) && slices.ContainsFunc(p.receipts, func(r store.Receipt) bool { return r.Edited && r.Entry == i })
+	})
+	switch {
+	case p.says(at, in) && p.wasTakenBack(at):
+		return p.restore(in, at)
+	case p.says(at, in) && (lastEdit < 0 || in.superseded || p.says(lastEdit, in) || at > lastEdit):
+		return decision{twin: at}
+	case sameEdit >= 0 && (lastEdit < 0 || in.superseded || sameEdit == lastEdit):
+		return decision{twin: sameEdit}
+	}
+	return decision{twin: -1, changed: true, edited: true}
+}
+
+// wasTakenBack reports whether `import --undo` cancelled an entry in this store.
+func (p *pastEntries) wasTakenBack(at int) bool {
+	return p.cancelled[p.log.Entries[at].ID] && slices.ContainsFunc(p.log.Receipts, func(r store.Receipt) bool {
+		return r.Entry == at && p.sources.get(r.Source).Undone
+	})
+}
+
+// restore turns the incoming label into one that cancels the cancelling of an entry.
+func (p *pastEntries) restore(in *incoming, at int) decision {
+	id := p.log.Entries[at].ID
+	canceller := slices.IndexFunc(p.log.Entries, func(e labels.Entry) bool { return e.Cancels == id && !p.cancelled[e.ID] })
+	in.Entry = cancelling(&p.log.Entries[canceller], time.Time{})
+	return isNew
+}
+
+// turnsOutSeen reports whether a file now says that a known label was not blind.
+func (p *pastEntries) turnsOutSeen(in *incoming, twin int) bool {
+	old := &p.log.Entries[twin]
+	return old.Blind && !in.Blind && old.Kind == labels.Human && old.HasValue() && !p.cancelled[old.ID]
+}
+
+// says reports whether the entry at a place says all that the incoming one does.
+// It allows for what a spreadsheet does to a note's spaces.
+func (p *pastEntries) says(at int, in *incoming) bool {
+	old := &p.log.Entries[at]
+	sameQuote := func(a, b labels.Evidence) bool { return a.Quote == b.Quote && (b.Step == 0 || a.Step == b.Step) }
+	return old.Action == in.Action && old.Value == in.Value && (in.Entry.Draw == "" || in.Entry.Draw == old.Draw) &&
+		(old.Note == in.Note || slices.Equal(strings.Fields(old.Note), strings.Fields(in.Note))) &&
+		(len(in.Evidence) == 0 || slices.EqualFunc(old.Evidence, in.Evidence, sameQuote))
+}
+
+// lastReceipt returns the entry of the last receipt that passes a test, or -1.
+func (p *pastEntries) lastReceipt(test func(store.Receipt) bool) int {
+	for _, r := range slices.Backward(p.receipts) {
+		if test(r) {
+			return r.Entry
+		}
+	}
+	return -1
+}
+
+// lastEntry returns the place of the newest entry that passes a test, or -1.
+func (p *pastEntries) lastEntry(test func(place int) bool) int {
+	last := -1
+	for _, i := range p.places {
+		if test(i) && (last < 0 || !p.log.Entries[i].Time.Before(p.log.Entries[last].Time)) {
+			last = i
+		}
+	}
+	return last
+}
+
+func (p *pastEntries) newestTime() time.Time {
+	if last := p.lastEntry(func(int) bool { return true }); last >= 0 {
+		return p.log.Entries[last].Time
+	}
+	return time.Time{}
+}
+
+// wasImported reports whether an entry came from a file that gave it no id.
+func (p *pastEntries) wasImported(at int) bool {
+	return strings.HasPrefix(p.log.Entries[at].ID, importedPrefix)
+}
+
+const importedPrefix = "i"
+
+// newID makes an entry's id from what it says. Two stores that import the same
+// label then give it the same id, and don't double it when they exchange labels.
+func (p *pastEntries) newID(in *incoming) string {
 	text := make([]byte, 0, 512)
-	for _, part := range [...]string{e.Session, e.Item.Name(), e.Rater, string(e.Kind), e.Rubric, string(e.Action), e.Value, e.Note, e.Draw, salt} {
+	for _, part := range [...]string{p.log.ID, in.Item.Name(), in.Rater, string(in.Kind), in.Rubric, string(in.Action), in.Value, in.Note, in.Entry.Draw} {
 		text = append(append(text, part...), 0)
 	}
-	sum := binary.BigEndian.AppendUint64(nil, xxhash.Sum64(text))
-	return string(hex.AppendEncode(append(text[:0], derivedPrefix...), sum))
+	for repeat := 0; ; repeat++ {
+		sum := xxhash.Sum64(append(strconv.AppendInt(text, int64(repeat), 10), 0))
+		id := string(hex.AppendEncode([]byte(importedPrefix), binary.BigEndian.AppendUint64(nil, sum)))
+		if !slices.ContainsFunc(p.log.Entries, func(old labels.Entry) bool { return sameID(old.ID, id) }) {
+			return id
+		}
+	}
 }
 
-// sheetTag ends the ids of one sheet's labels, so that its next import can
-// tell an edited row from one that another file has corrected since.
-func (it item) sheetTag() string {
-	if !it.Sheet || it.file.path == "" {
-		return ""
+// sameID ignores the hash of a folder that the first release put after a dot in
+// the ids of a sheet's entries.
+func sameID(a, b string) bool {
+	const length = len(importedPrefix) + 16
+	short := func(id string) string {
+		if len(id) == length+9 && id[length] == '.' {
+			return id[:length]
+		}
+		return id
 	}
-	return fmt.Sprintf(".%08x", uint32(xxhash.Sum64String(it.file.path)))
+	return short(a) == short(b)
 }
 
-// untagged is an id without its sheet's tag, as two stores may have had one
-// sheet from different folders.
-func untagged(id string) string {
-	const derived, tag = len(derivedPrefix) + 16, 9
-	if len(id) == derived+tag && id[derived] == '.' && strings.HasPrefix(id, derivedPrefix) {
-		return id[:derived]
+// rescoredName splits a log's name. Inspect adds -scored when it scores a log
+// again, and a number if that name is taken.
+var rescoredName = regexp.MustCompile(`^(.*?)((?:-scored(?:-\d+)?)*)(?:\.(?:eval|json|gz|zst))*$`)
+
+// isRescoredCopy reports whether a is a later scoring of the same log than b.
+func isRescoredCopy(a, b string) bool {
+	if !strings.Contains(a, "-scored") {
+		return false
 	}
-	return id
+	x, y := rescoredName.FindStringSubmatch(filepath.Base(a)), rescoredName.FindStringSubmatch(filepath.Base(b))
+	return x != nil && y != nil && x[1] == y[1] && cmp.Or(cmp.Compare(len(x[2]), len(y[2])), cmp.Compare(x[2], y[2])) > 0
 }

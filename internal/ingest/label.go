@@ -1,188 +1,265 @@
 package ingest
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"candor/internal/labels"
 	"candor/internal/sampling"
+	"candor/sessions"
 	"candor/store"
 )
 
-// fileLabels is what the writer remembers of one file's labels.
-type fileLabels struct {
-	rubrics map[string]*rubricUse // by the name that the file gives, or ""
-	said    []string              // the notices that are given once
-	begun   bool
-	old     bool // a sheet that has been imported just as it is
+// An incoming label is on its way from a file to a log.
+type incoming struct {
+	found
+	labels.Entry
+	// superseded is true if the file labels the same item again further on.
+	superseded bool
 }
 
-// maxLabels bounds one session's log, which every later label is compared with.
-const maxLabels = 10_000
-
-// addLabel stores a label in l or, if l is nil, with the session that it names.
-func (w *writer) addLabel(it item, l *store.Log, e labels.Entry) (err error) {
-	if l == nil {
-		if err = w.beginLabels(it); err != nil {
-			return err
-		}
-		if err = w.resolveHandle(&e); err != nil {
-			return err
+// labelledAgain reports whether a later entry of a list replaces the one at i.
+func labelledAgain(entries []labels.Entry, i int) bool {
+	for j := i + 1; j < len(entries); j++ {
+		if labels.SameVoter(&entries[i], &entries[j]) && entries[j].Action != labels.Note {
+			return true
 		}
 	}
-	if err = w.matchRubric(it, &e); err != nil {
-		return err
-	}
-	if l == nil {
-		if l, err = w.tx.Mention(e.Session); err != nil {
-			return err
-		}
-		if err = matchQuestion(l, &e); err != nil {
-			return err
-		}
-		if !e.Item.IsAnswer() && e.ID == "" && w.catalog.Rubric(e.Rubric).Unit == labels.PerAnswer && len(l.Row().Forks) > 0 {
-			w.noticeOnce(it, "a label with no question is on the whole session, and is not compared with labels on its follow-ups; name the follow-up in a question column")
-		}
-	}
-	e.Session = l.ID
-	if e.Kind == "" {
-		e.Kind = labels.Human
-		if strings.EqualFold(e.Rater, "judge") {
-			e.Kind = labels.Judge
-		}
-	}
-	w.spellRater(it, &e)
-	if w.known(it, l, &e) {
-		return nil
-	}
-	if len(l.Entries) >= maxLabels {
-		return refuse("the session %s has %d labels, which is the most that one may have; is the session column right?", l.ID, maxLabels)
-	}
-	if e.Time.IsZero() {
-		e.Time = w.now
-	}
-	if e.Revision == 0 {
-		e.Revision = len(l.Revisions)
-	}
-	if l.Entries == nil {
-		l.Entries = it.Labels[:0] // each is copied out before its place is written
-	}
-	if err := w.tx.Append(l, &e); err != nil {
-		return err
-	}
-	if w.result.Labels++; len(l.Revisions) == 0 {
-		w.result.Unmatched++
-		w.unmatched[l.Seq]++
-	}
-	return nil
+	return false
 }
 
-func (w *writer) beginLabels(it item) error {
-	if it.file.begun {
-		return nil
+// addRecordLabels stores the labels that came in a record. They are on its text,
+// which the revision has.
+func (w *writer) addRecordLabels(it found, l *store.Log, revision int) error {
+	if len(it.Labels) > store.MaxEntries {
+		return w.count(it, refuse("the record has more than %d labels, which is the most that a session may have", store.MaxEntries))
 	}
-	it.file.begun, it.file.old = true, w.sources.hashes[it.file.hash.ready()]
-	_, err := w.source(it)
-	return err
-}
-
-// resolveHandle finds the session behind a row of a blind sheet.
-func (w *writer) resolveHandle(e *labels.Entry) error {
-	id := sampling.DrawOfToken(strings.ToLower(e.Session))
-	if id == "" {
-		e.Session = w.Prefix + e.Session
-		return nil
-	}
-	if _, loaded := w.draws[id]; !loaded {
-		if err := w.loadHandles(id); err != nil {
-			return err
-		}
-	}
-	session, ok := w.handles[strings.ToLower(e.Session)]
-	if !ok {
-		return refuse("%s is not on a sheet drawn from this store; import the sheet where `candor sample` made it", e.Session)
-	}
-	if e.Session, e.Draw = session, id; e.Rubric == "" && w.Rubric == "" {
-		e.Rubric = w.draws[id]
-	}
-	return nil
-}
-
-func (w *writer) loadHandles(id string) error {
-	if w.draws == nil {
-		w.draws, w.handles = map[string]string{}, map[string]string{}
-	}
-	w.draws[id] = ""
-	draws, err := w.tx.Draws()
-	at := slices.IndexFunc(draws, func(d *sampling.Draw) bool { return d.ID == id })
-	if err != nil || at < 0 {
-		return err
-	}
-	w.draws[id] = draws[at].Rubric
-	for _, m := range draws[at].Members {
-		row, err := w.tx.Row(m.Seq)
+	text := l.Summary()
+	if revision != len(l.Revisions) && len(it.Labels) > 0 {
+		s, err := w.tx.Version(l, revision)
 		if err != nil {
 			return err
 		}
-		w.handles[sampling.Token(id, row.ID)] = strings.Clone(row.ID)
+		text = new(s.Summary())
+	}
+	for i, e := range it.Labels {
+		if e.Fingerprint == 0 {
+			var err error
+			if e.Fingerprint, err = w.fingerprintInRecord(it, l, &e, text); err != nil {
+				return err
+			}
+		}
+		in := incoming{found: it, Entry: e, superseded: labelledAgain(it.Labels, i)}
+		err := w.resolve(&in, nil)
+		if err == nil {
+			err = w.addLabel(&in, l)
+		}
+		if err := w.count(it, err); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// matchQuestion refuses a typed question that the session was never asked,
-// since its label would stand beside no answer.
-func matchQuestion(l *store.Log, e *labels.Entry) error {
-	if !e.Item.IsAnswer() || e.ID != "" {
+func (w *writer) fingerprintInRecord(it found, l *store.Log, e *labels.Entry, text *sessions.Summary) (sessions.Fingerprint, error) {
+	// The first release's exports name a revision, and no fingerprint.
+	if it.Origin != nil && e.Revision > 0 && e.Revision < it.Origin.Revision && e.Revision <= len(l.Revisions) {
+		s, err := w.tx.Version(l, e.Revision)
+		if err != nil {
+			return 0, err
+		}
+		return cmp.Or(e.Item.Fingerprint(new(s.Summary())), e.Item.Fingerprint(text)), nil
+	}
+	// A failed follow-up may have been answered since.
+	if f := e.Item.Followup(it.Session); f != nil && f.Error != "" {
+		return f.Fingerprint(text.Fingerprint), nil
+	}
+	return e.Item.Fingerprint(text), nil
+}
+
+// addLooseLabel stores a label that names its session.
+func (w *writer) addLooseLabel(in incoming) error {
+	draw, member, err := w.resolveToken(in.Entry.Session)
+	if err != nil {
+		return err
+	}
+	if err := w.resolve(&in, draw); err != nil {
+		return err
+	}
+	var l *store.Log
+	if member != nil {
+		l, err = w.tx.Log(member.Seq)
+	} else {
+		l, err = w.tx.Mention(w.Prefix + in.Entry.Session)
+	}
+	if err != nil {
+		return err
+	}
+	if err := w.matchItem(&in, l); err != nil {
+		return err
+	}
+	if member != nil && in.Fingerprint == 0 {
+		in.Fingerprint = member.Fingerprint(in.Item)
+	}
+	// A sheet that the first release exported names a revision, and no fingerprint.
+	if in.Fingerprint == 0 && in.ID != "" && in.Revision > 0 && in.Revision < len(l.Revisions) {
+		s, err := w.tx.Version(l, in.Revision)
+		if err != nil {
+			return err
+		}
+		in.Fingerprint = in.Item.Fingerprint(new(s.Summary()))
+	}
+	return w.addLabel(&in, l)
+}
+
+// resolve gives a label its stored rubric, its rater and that rater's kind. Draw
+// is set if it comes from a blind sheet.
+func (w *writer) resolve(in *incoming, draw *sampling.Draw) error {
+	if draw != nil {
+		in.Entry.Draw = draw.ID
+		if in.Rubric == "" && w.Rubric == "" {
+			in.Rubric = draw.Rubric
+		}
+	}
+	if err := w.matchRater(in); err != nil {
+		return err
+	}
+	return w.matchRubric(in)
+}
+
+// matchItem gives a typed question the session's spelling. It refuses one that
+// the session was never asked, since its label would stand beside no answer.
+func (w *writer) matchItem(in *incoming, l *store.Log) error {
+	var asked []string
+	if s := l.Summary(); s != nil {
+		for _, f := range s.Forks {
+			asked = append(asked, f.Name)
+		}
+	}
+	if in.ID != "" { // an export was not typed
 		return nil
 	}
-	var forks []string
-	for _, f := range l.Row().Forks {
-		forks = append(forks, f.Name)
-	}
-	asked := len(forks) > 0
-	for i := 0; !asked && i < min(len(l.Entries), 100); i++ { // with no transcript, earlier labels set the spelling
-		forks = append(forks, l.Entries[i].Item.Name())
-	}
-	if slices.Contains(forks, e.Item.Name()) {
+	if !in.Item.IsAnswer() {
+		if r := w.catalog.Rubric(in.Rubric); len(asked) > 0 && in.HasValue() && r.Unit == labels.PerAnswer {
+			w.noticeOnce(in.found, "a label with no question is on the whole session, and is not compared with labels on its follow-ups; name the follow-up in a question column")
+		}
 		return nil
 	}
-	at := slices.IndexFunc(forks, func(name string) bool { return typed(name) == typed(e.Item.Name()) })
-	if at < 0 && asked {
-		return refuse("the session %s has no follow-up %q; it has %s", l.ID, e.Item.Name(), strings.Join(forks, ", "))
-	} else if at < 0 {
-		return nil
+	known := asked
+	if len(asked) == 0 { // with no transcript, earlier labels set the spelling
+		for _, item := range labels.ItemsOf(l.Entries[:min(len(l.Entries), 100)]) {
+			known = append(known, item.Name())
+		}
 	}
-	e.Item = labels.ItemNamed(forks[at])
+	name, ok := labels.Spelling(in.Item.Name(), known)
+	if at := slices.IndexFunc(asked, func(long string) bool { return sessions.ShortQuestionName(long) == name }); !ok && at >= 0 {
+		name, ok = asked[at], true
+	}
+	if !ok && len(asked) > 0 {
+		return refuse("the session %s has no follow-up %q; it has %s", l.ID, name, strings.Join(asked, ", "))
+	}
+	in.Item = labels.ItemNamed(name)
 	return nil
 }
 
-// spellRater fills in the rater, and keeps "Ana" and "ana" from becoming two.
-func (w *writer) spellRater(it item, e *labels.Entry) {
+// addLabel stores a resolved label, unless the log has it already.
+func (w *writer) addLabel(in *incoming, l *store.Log) error {
+	in.Entry.Session = l.ID
+	past := w.pastOf(in, l)
+	d := past.decide(in)
 	switch {
-	case e.Rater == "" && e.Kind == labels.Judge:
-		e.Rater = string(labels.Judge)
-	case e.Rater == "":
-		if e.Rater = w.Rater; strings.EqualFold(e.Rater, string(labels.Judge)) {
-			e.Kind = labels.Judge
-		}
-		if !w.RaterGiven {
-			w.noticeOnce(it, "labels that name no rater are recorded as "+e.Rater+"'s; --as names another")
-		}
-	case e.ID != "": // an export, in which both may be meant
-		return
+	case d.twin >= 0 && past.turnsOutSeen(in, d.twin):
+		twin := &l.Entries[d.twin]
+		in.ID, in.Cancels, in.Time, in.Fingerprint = past.newID(in), twin.ID, twin.Time, twin.Fingerprint
+	case d.twin >= 0 && d.remember:
+		return w.addReceipt(in, l, store.Receipt{Entry: d.twin})
+	case d.twin >= 0 || d.skip:
+		return nil
+	default:
+		w.prepare(in, l, &past, d)
 	}
-	lower := strings.ToLower(e.Rater)
-	if _, ok := w.raters[lower]; !ok {
-		if w.raters[lower] = w.catalog.Spelling(e.Rater); lower == string(labels.Judge) || lower == string(labels.Human) {
-			w.raters[lower] = lower
-		}
+	if err := w.tx.Append(l, &in.Entry); err != nil {
+		return err
 	}
-	e.Rater = w.raters[lower]
+	in.file.added = true
+	w.result.Labels++
+	switch {
+	case len(l.Revisions) == 0:
+		w.result.Unmatched++
+		w.unmatched[l.Seq]++
+	case in.HasValue() && !in.superseded && in.Fingerprint != 0 && in.Fingerprint != in.Item.Fingerprint(l.Summary()):
+		w.result.Outdated++
+	}
+	return w.addReceipt(in, l, store.Receipt{Entry: len(l.Entries) - 1, Added: true, Edited: d.edited})
 }
 
-func (w *writer) noticeOnce(it item, text string) {
-	if !slices.Contains(it.file.said, text) {
-		it.file.said = append(it.file.said, text)
-		w.notice(it, text)
+// prepare gives a new entry its id, its place in time and its blindness.
+func (w *writer) prepare(in *incoming, l *store.Log, past *pastEntries, d decision) {
+	exported := in.ID != "" && !d.changed
+	if !exported {
+		in.ID = past.newID(in)
 	}
+	newest := past.newestTime()
+	switch {
+	case !d.before.IsZero():
+		in.Time = d.before.Add(-time.Microsecond)
+	case in.Time.IsZero() || d.edited:
+		in.Time = later(w.now, newest) // the last one may be from a fast clock
+	case d.changed:
+		in.Time = later(in.Time, newest)
+	}
+	if d.replaces != "" && d.before.IsZero() && !in.Time.Before(newest) {
+		if in.file.replaced == nil {
+			in.file.replaced = map[string]int{}
+		}
+		in.file.replaced[d.replaces]++
+	}
+	if in.Kind == labels.Human && in.Blind {
+		in.Blind = !d.edited && !w.sawLabels(in, l, exported)
+	}
+}
+
+func later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// sawLabels reports whether a rater had seen an item's other labels by the time
+// she gave one. An exported entry says when that was. Of a sheet, all that is
+// known is that it was before its bytes were first imported.
+func (w *writer) sawLabels(in *incoming, l *store.Log, exported bool) bool {
+	if !exported && labels.SawElsewhere(l.Entries, &in.Entry) && !in.superseded {
+		return true
+	}
+	return slices.ContainsFunc(l.Seen, func(s labels.Seen) bool {
+		if !s.Spoils(&in.Entry) {
+			return false
+		}
+		if exported {
+			return !s.Time.IsZero() && s.Time.Before(in.Time)
+		}
+		return !slices.ContainsFunc(w.sources.sameBytes(in.file), func(first *store.Source) bool {
+			return !first.Time.IsZero() && first.Time.Before(s.Time)
+		})
+	})
+}
+
+func (w *writer) addReceipt(in *incoming, l *store.Log, r store.Receipt) (err error) {
+	if r.Source, err = w.fileSource(in.found); err != nil {
+		return err
+	}
+	l.AddReceipt(r)
+	// The report lists a file that gave labels to another file's sessions.
+	givesOnlyLabels := r.Added && len(l.Revisions) > 0 && l.Revisions[len(l.Revisions)-1].Source != r.Source && in.Origin == nil
+	unnamed := in.file.rubrics[""]
+	return w.changeSource(r.Source, func(s *store.Source) {
+		s.Labels = s.Labels || givesOnlyLabels
+		if unnamed != nil {
+			s.Rubric = unnamed.name
+		}
+	})
 }

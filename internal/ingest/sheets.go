@@ -1,63 +1,280 @@
 package ingest
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
-	"candor/internal/labels"
+	"github.com/cespare/xxhash/v2"
 
-	"golang.org/x/text/unicode/norm"
+	importer "candor/import"
+	"candor/internal/labels"
+	"candor/internal/sampling"
 )
 
-// typed is the same for the ways in which people type one name.
-func typed(name string) string {
-	return strings.TrimSuffix(strings.ToLower(norm.NFKC.String(name)), ".")
+// A sheet is read twice. The first reading only surveys it, so that a sheet with
+// two readings is refused whole, and its rows need not be kept in memory.
+
+// A survey is what the first reading learns of a sheet.
+type survey struct {
+	rows      int
+	last      map[uint64]lastRow // by item and rater
+	spellings map[string]int     // how often each question and rater is written so
+	raters    map[string]bool    // true if any of that rater's rows has no kind
+	unnamed   bool               // a label names no rubric, and no draw that has one
+	refused   error
 }
 
-// unifySpellings gives each question and rater in the sheets its commonest
-// spelling. Without transcripts nothing else could tell that "Form" is "form".
-func unifySpellings(rows []item) {
-	each := func(visit func(name *string)) {
-		for _, it := range rows {
-			for i := range it.Labels {
-				if e := &it.Labels[i]; e.ID == "" { // an export was not typed
-					name := e.Item.Name()
-					visit(&name)
-					e.Item = labels.ItemNamed(name)
-					visit(&e.Rater)
-				}
-			}
-		}
-	}
-	uses, commonest := map[string]int{}, map[string]string{}
-	each(func(name *string) {
-		uses[*name]++
-		if best, ok := commonest[typed(*name)]; !ok || uses[*name] > uses[best] {
-			commonest[typed(*name)] = *name
-		}
-	})
-	each(func(name *string) { *name = commonest[typed(*name)] })
+// A lastRow is the last that labels an item.
+type lastRow struct {
+	place, line int32
+	value       uint32
+	unsigned    bool
 }
 
-// markRepeats finds the rows of sheets that a later row labels again, and
-// tells of those that may be slips.
-func markRepeats(rows []item) {
-	type voter struct {
-		file                             *file
-		session, question, rubric, rater string
+func voterKey(e *labels.Entry) uint64 {
+	isNote := strconv.FormatBool(e.Action == labels.Note)
+	return xxhash.Sum64String(e.Session + "\x00" + labels.Fold(e.Item.Name()) + "\x00" + labels.Fold(e.Rubric) + "\x00" + labels.Fold(e.Rater) + "\x00" + isNote)
+}
+
+func valueKey(value string) uint32 { return uint32(xxhash.Sum64String(strings.ToLower(value))) }
+
+// survey notes a row of a sheet.
+func (w *writer) survey(it found) {
+	f := it.file
+	if f.sheet == nil {
+		f.sheet = &survey{last: map[uint64]lastRow{}, spellings: map[string]int{}, raters: map[string]bool{}}
+		w.sheets = append(w.sheets, f)
 	}
-	last := map[voter]*item{}
-	for i := range rows {
-		it := &rows[i]
+	if it.Notice != "" {
+		w.Say(it.say(it.Notice))
+	}
+	s := f.sheet
+	for i := range it.Labels {
+		e := &it.Labels[i]
+		s.rows++
+		key := voterKey(e)
+		earlier, again := s.last[key]
+		if again && e.HasValue() && e.Time.IsZero() && earlier.value != valueKey(e.Value) {
+			w.Say(it.say(fmt.Sprintf("row %d gives this item another label; the later row, %s, stands", earlier.line, e.Value)))
+		}
+		s.last[key] = lastRow{int32(s.rows), int32(it.Line), valueKey(e.Value), e.Rater == "" && e.Kind != labels.Judge}
+		if noKind, known := s.raters[e.Rater]; !known || e.Kind == "" && !noKind {
+			s.raters[strings.Clone(e.Rater)] = e.Kind == ""
+		}
+		if e.ID == "" { // an export was not typed
+			s.spellings[strings.Clone(e.Item.Name())]++
+			s.spellings[strings.Clone(e.Rater)]++
+		}
+		s.unnamed = s.unnamed || e.HasValue() && e.Rubric == "" && sampling.DrawOfToken(strings.ToLower(e.Session)) == ""
+	}
+}
+
+// hasRater reports whether the sheet has a rater's labels. Me signs its unsigned rows.
+func (s *survey) hasRater(name, me string) bool {
+	for rater := range s.raters {
+		if labels.Fold(cmp.Or(rater, me)) == labels.Fold(name) {
+			return true
+		}
+	}
+	return false
+}
+
+// commonestSpellings picks one spelling for each name in the sheets. Without
+// transcripts, nothing else could tell that "Form" is "form".
+func commonestSpellings(sheets []*file) map[string]string {
+	uses := map[string]int{}
+	for _, f := range sheets {
+		for name, n := range f.sheet.spellings {
+			uses[name] += n
+		}
+	}
+	best := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(uses)) {
+		if other, ok := best[labels.Fold(name)]; !ok || uses[name] > uses[other] {
+			best[labels.Fold(name)] = name
+		}
+	}
+	spelling := make(map[string]string, len(uses))
+	for name := range uses {
+		spelling[name] = best[labels.Fold(name)]
+	}
+	return spelling
+}
+
+func (w *writer) writeSheets() error {
+	if len(w.sheets) == 0 {
+		return nil
+	}
+	if err := w.openStore(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(w.sheets, func(f *file) bool { return slices.Contains(slices.Collect(maps.Values(f.sheet.raters)), true) }) {
+		if err := w.scanStore(); err != nil { // for the names of its models
+			return err
+		}
+	}
+	if !w.RaterGiven {
+		refuseRivals(w.sheets)
+	}
+	spelling := commonestSpellings(w.sheets)
+	for _, f := range w.sheets {
+		w.sources.recognise(f)
+		err := w.checkSheet(f, spelling)
+		if err == nil {
+			err = w.eachRow(f, spelling, w.addLooseLabel)
+		}
+		if errors.As(err, new(refusal)) {
+			err = w.report(func() error { return w.count(wholeFile(f), refuse("none of its labels was imported: %v", err)) })
+		}
+		if err != nil {
+			return err
+		}
+		f.sheet.last = nil
+	}
+	return nil
+}
+
+// eachRow reads a sheet again, and calls use with each label, within writes.
+func (w *writer) eachRow(f *file, spelling map[string]string, use func(incoming) error) error {
+	place := 0
+	add := func(it found) error {
+		if err := w.addRubrics(it); err != nil {
+			return err
+		}
 		for _, e := range it.Labels {
-			key := voter{it.file, e.Session, e.Item.Name(), e.Rubric, e.Rater}
-			if earlier := last[key]; earlier != nil {
-				earlier.superseded = true
-				if was := earlier.Labels[0].Value; len(it.Labels) == 1 && e.HasValue() && e.Time.IsZero() && !strings.EqualFold(was, e.Value) {
-					it.Notice = strings.TrimSpace(fmt.Sprintf("%s row %d labels this item %s; the later row, %s, stands", it.Notice, earlier.Line, was, e.Value))
+			place++
+			last, surveyed := f.sheet.last[voterKey(&e)]
+			if !surveyed {
+				return fmt.Errorf("%s changed while it was being imported; import it again", f.name)
+			}
+			if e.ID == "" {
+				e.Item, e.Rater = labels.ItemNamed(spelling[e.Item.Name()]), spelling[e.Rater]
+			}
+			if err := w.count(it, use(incoming{found: it, Entry: e, superseded: place < int(last.place)})); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	var failed error
+	rows := batcher{send: func(batch []found) error {
+		failed = w.writeAll(batch, add)
+		return failed
+	}}
+	// The first reading has reported any fault of the file.
+	_ = f.read(w.ctx, w.Read, func(it found) error {
+		if !it.Sheet {
+			return nil
+		}
+		return rows.add(it)
+	})
+	if err := cmp.Or(failed, w.ctx.Err()); err != nil {
+		return err
+	}
+	return rows.flush()
+}
+
+// checkSheet refuses a sheet that has two readings.
+func (w *writer) checkSheet(f *file, spelling map[string]string) error {
+	s := f.sheet
+	if s.refused != nil {
+		return s.refused
+	}
+	var mayOverwrite bool
+	err := w.inStore(func() error {
+		for _, rater := range slices.Sorted(maps.Keys(s.raters)) {
+			in := incoming{found: wholeFile(f), Entry: labels.Entry{Rater: cmp.Or(spelling[rater], rater, w.Rater)}}
+			if s.raters[rater] {
+				if err := w.matchRater(&in); err != nil {
+					return err
 				}
 			}
-			last[key] = it
+		}
+		_, unsigned := s.raters[""]
+		mayOverwrite = unsigned && !w.RaterGiven && slices.ContainsFunc(w.catalog.Uses, func(u labels.Use) bool { return u.Rater == w.spellRater(w.Rater) })
+		if !s.unnamed {
+			return nil
+		}
+		_, err := w.rubricFor(found{&importer.Found{Sheet: true}, f}, "")
+		return err
+	})
+	if err != nil || !mayOverwrite {
+		return err
+	}
+	// Rows that will be rejected are reported when they are stored.
+	if err := w.eachRow(f, spelling, w.findOverwrite); err != nil {
+		return err
+	}
+	return s.refused
+}
+
+// findOverwrite refuses the sheet if an unsigned row would change a label that
+// the user gave elsewhere. The sheet may be somebody else's.
+func (w *writer) findOverwrite(in incoming) error {
+	if in.Rater != "" || in.superseded || !in.HasValue() || in.file.sheet.refused != nil {
+		return nil
+	}
+	in.Rater = w.Rater
+	draw, member, err := w.resolveToken(in.Entry.Session)
+	var seq uint64
+	if member != nil {
+		seq = member.Seq
+	} else if err == nil {
+		seq, err = w.tx.Find(w.Prefix + in.Entry.Session)
+	}
+	if err != nil || seq == 0 {
+		return ignoreRefusal(err)
+	}
+	l, err := w.tx.Log(seq)
+	if err != nil {
+		return err
+	}
+	if err := w.resolve(&in, draw); err != nil {
+		return ignoreRefusal(err)
+	}
+	if err := w.matchItem(&in, l); err != nil {
+		return ignoreRefusal(err)
+	}
+	mine := l.Row().Rating(in.Item, labels.Rater{Name: in.Rater, Kind: in.Kind, Rubric: in.Rubric}, labels.Latest).Value
+	past := w.pastOf(&in, l)
+	if d := past.decide(&in); mine != "" && mine != in.Value && d.twin < 0 && !d.changed {
+		in.file.sheet.refused = refuse("it names no rater, and line %d would change %s's label from %s to %s; if the sheet is %s's own, add --as %s, and if not, --as its rater's name",
+			in.Line, in.Rater, mine, in.Value, in.Rater, in.Rater)
+	}
+	return nil
+}
+
+func ignoreRefusal(err error) error {
+	if errors.As(err, new(refusal)) {
+		return nil
+	}
+	return err
+}
+
+// refuseRivals refuses the unsigned sheets of one import that label the same item
+// differently. At most one of them is the user's.
+func refuseRivals(sheets []*file) {
+	unsigned := slices.DeleteFunc(slices.Clone(sheets), func(f *file) bool { _, ok := f.sheet.raters[""]; return !ok })
+	if len(unsigned) < 2 {
+		return
+	}
+	first := map[uint64]*file{}
+	for _, f := range unsigned {
+		for key, row := range f.sheet.last {
+			other := first[key]
+			switch {
+			case !row.unsigned:
+			case other == nil:
+				first[key] = f
+			case other.sheet.last[key].value != row.value && f.sheet.refused == nil:
+				const text = "it and %s name no rater, and label the same item differently; import each by itself, with --as for its rater or --rubric for its question"
+				f.sheet.refused, other.sheet.refused = refuse(text, other.name), refuse(text, f.name)
+			}
 		}
 	}
 }

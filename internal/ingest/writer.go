@@ -1,64 +1,170 @@
 package ingest
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	"candor/internal/labels"
+	"candor/internal/report"
 	"candor/store"
 )
 
-// A writer stores batches.
+// A writer stores what is found. Records go in as they come. Sheets are only
+// surveyed at first, and go in at the end, when their sessions and rubrics are known.
 type writer struct {
-	Options
+	*Options
+	ctx   context.Context
 	open  func() (*store.Store, error)
 	store *store.Store
 	done  Result // what is on disk
 
-	// For the batch being written.
+	// For the write in progress.
 	tx       *store.Tx
 	catalog  *labels.Catalog
 	result   Result
 	messages []string
 	now      time.Time
 
-	sources   *sources
-	unhashed  map[*file]uint64  // sources that were stored before their file's hash was ready
-	founded   map[uint64]bool   // the sources from which this import made sessions
-	waiting   []item            // forks whose parent hasn't come yet
-	ending    bool              // no parent is going to come
+	sources *sources
+	sheets  []*file
+	waiting []found // forks whose parent hasn't come yet
+	ending  bool    // no parent is going to come
+	held    heldBack
+
 	unmatched map[uint64]int    // by session, new labels that have no transcript
-	raters    map[string]string // each rater's spelling, by its lower case
-	handles   map[string]string // the session behind each handle on a blind sheet
-	draws     map[string]string // the rubric of each draw whose handles are known
+	raters    map[string]string // the spelling of each rater's name, as typed
+	models    map[string]bool   // the folded names of the models under study
+	samples   *samples          // read when first needed
+	stored    *storedSessions   // likewise
 }
 
-func (w *writer) write(batch []item) error {
-	if len(w.waiting) > 0 && batch[0].Sheet { // its labels may be on those forks
-		if err := w.finish(); err != nil {
+// fileState is what the writer remembers of one file.
+type fileState struct {
+	imports
+	values  map[string]valueCounts // its labels, by the rubric that they name
+	rubrics map[string]*rubricUse  // likewise
+	kinds   map[string]kindOrError // by rater
+	sheet   *survey                // set if it has rows of a sheet
+	earlier *earlierRecords        // set once they have been needed
+	said    map[string]bool        // the notices that are given once
+
+	added    bool           // it has added anything to the store
+	repeats  string         // another file of this import, whose sessions it repeats
+	replaced map[string]int // how many labels it changed, by the file that gave them
+	// In an export, the session whose last stored revision was its last record.
+	upToDate string
+}
+
+func newWriter(ctx context.Context, open func() (*store.Store, error), o *Options) *writer {
+	return &writer{Options: o, ctx: ctx, open: open, unmatched: map[uint64]int{}, raters: map[string]string{}, models: map[string]bool{}}
+}
+
+// write takes the next batch of the first reading.
+func (w *writer) write(batch []found) error {
+	kept := batch[:0]
+	for _, it := range batch {
+		it.file.countValues(it.Labels)
+		if it.Session != nil {
+			w.noteModel(it.Session.Model)
+		}
+		if it.Sheet {
+			w.survey(it)
+		} else {
+			kept = append(kept, it)
+		}
+	}
+	return w.writeAll(kept, w.add)
+}
+
+// A pause ends a write early, so that slow work can be done while others use the
+// store. The write then goes on from the same place.
+type pause struct{ work func() error }
+
+func (pause) Error() string { return "paused" }
+
+// writeAll calls add for each of the batch, within writes to the store.
+func (w *writer) writeAll(batch []found, add func(found) error) error {
+	if !slices.ContainsFunc(batch, found.isStorable) {
+		return w.report(func() error { return w.addEach(&batch, add) })
+	}
+	if err := w.openStore(); err != nil {
+		return err
+	}
+	for _, it := range batch {
+		if it.isStorable() {
+			w.sources.recognise(it.file)
+		}
+	}
+	for len(batch) > 0 {
+		var paused pause
+		err := w.inStore(func() error {
+			if err := w.addEach(&batch, add); !errors.As(err, &paused) {
+				return err
+			}
+			return nil
+		})
+		if err == nil && paused.work != nil {
+			err = paused.work()
+		}
+		if err != nil {
 			return err
 		}
 	}
-	storable := false
-	for _, it := range batch {
-		if it.Session != nil || len(it.Labels)+len(it.Rubrics) > 0 || it.Draw != nil || it.Seen != nil || it.Removed != "" {
-			if storable = true; it.Session == nil {
-				<-it.file.hash.done // labels need it, and now the store is free
-			}
+	return nil
+}
+
+func (it found) isStorable() bool {
+	return it.Session != nil || len(it.Labels)+len(it.Rubrics) > 0 || it.Draw != nil || it.Seen != nil || it.Removed != ""
+}
+
+// addEach takes from the batch what has been added.
+func (w *writer) addEach(batch *[]found, add func(found) error) error {
+	for ; len(*batch) > 0; *batch = (*batch)[1:] {
+		it := (*batch)[0]
+		if err := w.count(it, add(it)); err != nil {
+			return err
 		}
 	}
-	w.result, w.messages, w.now = w.done, nil, w.Now().UTC()
-	addAll := func() error {
-		for _, it := range batch {
-			if err := w.add(it); err != nil {
-				return err
-			}
-		}
+	return nil
+}
+
+func (w *writer) openStore() (err error) {
+	if w.store != nil {
 		return nil
 	}
-	if err := w.inStore(storable, addAll); err != nil {
+	if w.store, err = w.open(); err != nil {
+		return err
+	}
+	return w.store.View(func(tx *store.Tx) error {
+		w.sources, err = loadSources(tx)
+		return err
+	})
+}
+
+// inStore runs fn in one write.
+func (w *writer) inStore(fn func() error) error {
+	return w.report(func() error {
+		return w.store.Batch(func(tx *store.Tx) (err error) {
+			w.tx = tx
+			if w.catalog, err = tx.Catalog(); err != nil {
+				return err
+			}
+			if err := fn(); err != nil {
+				return err
+			}
+			return w.addHashes()
+		})
+	})
+}
+
+// report runs fn. Its counts and messages only take effect if it succeeds.
+func (w *writer) report(fn func() error) error {
+	w.result, w.messages, w.now = w.done, nil, w.Now().UTC()
+	if err := fn(); err != nil {
 		return err
 	}
 	w.done = w.result
@@ -68,138 +174,125 @@ func (w *writer) write(batch []item) error {
 	return nil
 }
 
-func (w *writer) inStore(needed bool, fn func() error) (err error) {
-	if !needed {
-		return fn()
-	}
-	if w.store == nil {
-		if w.store, err = w.open(); err != nil {
-			return err
-		}
-		w.unhashed = map[*file]uint64{}
-		w.founded, w.unmatched, w.raters = map[uint64]bool{}, map[uint64]int{}, map[string]string{}
-	}
-	return w.store.Batch(func(tx *store.Tx) (err error) {
-		w.tx = tx
-		if w.catalog, err = tx.Catalog(); err != nil {
-			return err
-		}
-		if w.sources == nil {
-			if w.sources, err = loadSources(tx); err != nil {
-				return err
-			}
-		}
-		if err := fn(); err != nil {
-			return err
-		}
-		return w.addHashes()
-	})
-}
-
-// finish stores the forks that were waiting for their parents.
-func (w *writer) finish() error {
-	waiting := w.waiting
-	w.waiting, w.ending = nil, true
-	for batch := range slices.Chunk(waiting, batchItems/4) {
-		if err := w.write(batch); err != nil {
+// finish stores what had to wait until every file was read.
+func (w *writer) finish(files []*file) error {
+	w.ending = true
+	for batch := range slices.Chunk(w.waiting, batchItems/4) {
+		if err := w.writeAll(batch, w.add); err != nil {
 			return err
 		}
 	}
-	if len(w.unhashed) == 0 {
-		return nil
+	if err := w.writeSheets(); err != nil || w.store == nil {
+		return err
 	}
-	for f := range w.unhashed {
-		<-f.hash.done
+	if err := w.inStore(func() error { w.sumUp(files); return nil }); err != nil {
+		return err
 	}
-	return w.inStore(true, func() error { return nil })
+	return w.store.Relate(w.ctx)
 }
 
 // A refusal is a fault of one record, as opposed to one of the store.
-type refusal struct{ error }
+type refusal struct {
+	error
+	once bool // it is true of many records, and is only said of a file's first
+}
 
-func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+func refuse(format string, args ...any) error { return refusal{error: fmt.Errorf(format, args...)} }
 
-// report counts a refusal and carries on. Any other error ends the import.
-func (w *writer) report(it item, err error) error {
-	if !errors.As(err, new(refusal)) {
+// count counts a refusal and carries on. Any other error is returned.
+func (w *writer) count(it found, err error) error {
+	var refused refusal
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &refused) && refused.once:
+		w.noticeOnce(it, err.Error())
+	case errors.As(err, &refused), errors.Is(err, store.ErrLogFull):
+		w.notice(it, err)
+	default:
 		return err
 	}
 	w.result.Rejected++
-	w.notice(it, err)
 	return nil
 }
 
-func (w *writer) notice(it item, text any) { w.messages = append(w.messages, it.say(text)) }
+func (w *writer) notice(it found, text any) { w.messages = append(w.messages, it.say(text)) }
 
-func (w *writer) add(it item) error {
+func (w *writer) noticeOnce(it found, text string) {
+	if it.file.said == nil {
+		it.file.said = map[string]bool{}
+	}
+	if !it.file.said[text] {
+		it.file.said[text] = true
+		w.notice(it, text)
+	}
+}
+
+// add stores anything but a row of a sheet.
+func (w *writer) add(it found) error {
 	if it.Notice != "" {
 		w.notice(it, it.Notice)
-		it.Notice = ""
+		it.Notice = "" // it may be added again, after a pause or a wait
 	}
 	if it.Err != nil {
-		return w.report(it, refusal{it.Err})
+		return refusal{error: it.Err}
 	}
-	for _, rubric := range it.Rubrics {
-		if err := w.report(it, w.addRubric(it, rubric)); err != nil {
-			return err
-		}
+	if err := w.addRubrics(it); err != nil {
+		return err
 	}
-	var l *store.Log
-	var err error
 	switch {
 	case it.Session != nil:
-		if l, err = w.addSession(it); l == nil || err != nil {
-			return w.report(it, err)
-		}
+		return w.addRecord(it)
 	case it.Draw != nil:
 		return w.addDraw(it)
 	case it.Seen != nil:
 		return w.addSeen(*it.Seen)
 	case it.Removed != "":
-		// It is only a mark: an export never takes a transcript out.
-		if l, err = w.tx.Mention(w.Prefix + it.Removed); err == nil && len(l.Revisions) == 0 && !l.Row().Removed {
-			err = w.tx.Remove(l)
-		}
-		return err
+		return w.addRemoved(it.Removed)
 	}
-	for _, e := range it.Labels {
-		if err := w.report(it, w.addLabel(it, l, e)); err != nil {
+	for i, e := range it.Labels {
+		if err := w.count(it, w.addLooseLabel(incoming{found: it, Entry: e, superseded: labelledAgain(it.Labels, i)})); err != nil {
 			return err
 		}
-	}
-	if l != nil {
-		return w.tx.Save(l)
 	}
 	return nil
 }
 
-func (w *writer) addSeen(seen labels.Seen) error {
-	seen.Session = w.Prefix + seen.Session
-	l, err := w.tx.Mention(seen.Session)
-	if err == nil && !slices.Contains(l.Seen, seen) {
-		l.Seen = append(l.Seen, seen)
-	}
-	return err
-}
-
-func (w *writer) addDraw(it item) error {
-	if w.Prefix != "" {
-		w.notice(it, "the draw "+it.Draw.ID+" is left out: its order rests on the ids, which --prefix changes")
-		return nil
-	}
-	for i := range it.Draw.Members {
-		m := &it.Draw.Members[i]
-		var err error
-		if m.Seq, err = w.tx.Find(m.Session); err != nil {
-			return err
-		} else if m.Seq != 0 {
+// sumUp says what only shows once a whole file has been imported.
+func (w *writer) sumUp(files []*file) {
+	const most = 20
+	said := 0
+	for _, f := range files {
+		for _, other := range slices.Sorted(maps.Keys(f.replaced)) {
+			w.notice(wholeFile(f), fmt.Sprintf("it changed %s that came from %s; `candor import --undo %s` takes this file's labels back",
+				report.Count(f.replaced[other], "label"), other, f.name))
+		}
+		text := w.whyNothingNew(f)
+		if text == "" {
 			continue
 		}
-		l, err := w.tx.Mention(m.Session)
-		if err != nil {
-			return err
+		said++
+		if said <= most {
+			w.notice(wholeFile(f), text)
 		}
-		m.Seq = l.Seq
 	}
-	return w.tx.AddDraw(it.Draw)
+	if said > most {
+		w.messages = append(w.messages, fmt.Sprintf("%s also repeat others.", report.Count(said-most, "more file")))
+	}
+	if w.result.Held > 0 {
+		w.messages = append(w.messages, w.held.explain(w.result.Held))
+	}
+}
+
+func (w *writer) whyNothingNew(f *file) string {
+	if other := w.sources.copyOf(f); other != nil && !f.added {
+		if f.sheet != nil {
+			return "it adds nothing, since it has the same bytes as " + other.File + "; if it is another rater's, name her with --as"
+		}
+		return "it adds nothing, since it has the same bytes as " + other.File + "; if these are separate trials, import it with --prefix"
+	}
+	if f.repeats != "" {
+		return "it repeats sessions of " + f.repeats + ", which are counted once; if they are separate trials, import it with --prefix"
+	}
+	return ""
 }

@@ -68,6 +68,8 @@ type Entry struct {
 	Parts int `json:"parts,omitempty"`
 	// NoReasoning is true if the agent's reasoning was hidden from the judge.
 	NoReasoning bool `json:"no_reasoning,omitempty"`
+	// Outdated is only set by History.Marked, and is never stored.
+	Outdated bool `json:"outdated,omitempty"`
 }
 
 // Evidence points to a step, and may quote it.

@@ -143,3 +143,23 @@ func keepNewestSettlement(replays []replay, pick func(*replay) (*Entry, *string)
 		}
 	}
 }
+
+// UndoOf returns the entry that undid one of the history's labels, or nil.
+func (h History) UndoOf(label *Entry) *Entry {
+	for _, order := range h.byVoter() {
+		var standing []*Entry
+		for _, i := range order {
+			switch e := &h.Entries[i]; {
+			case !SameVoter(e, label) || e.Fingerprint != label.Fingerprint:
+			case e.HasValue():
+				standing = append(standing, e)
+			case e.Action != Undo || len(standing) == 0:
+			case standing[len(standing)-1].ID == label.ID:
+				return e
+			default:
+				standing = standing[:len(standing)-1]
+			}
+		}
+	}
+	return nil
+}

@@ -111,6 +111,15 @@ func (h History) firstLabels() ([]Vote, bool) {
 // IsOutdated reports whether e was given on other text than its item now has.
 func (h History) IsOutdated(e *Entry) bool { return !h.currentTest()(e) }
 
+// Marked returns a copy of the entries, in which each says whether it is outdated.
+func (h History) Marked() []Entry {
+	entries, isCurrent := slices.Clone(h.Entries), h.currentTest()
+	for i := range entries {
+		entries[i].Outdated = !isCurrent(&entries[i])
+	}
+	return entries
+}
+
 // currentTest returns the test of whether an entry was given on its item's
 // present text. With no transcript, that is taken to be the text of the item's
 // last entry, so that labels on two different texts are never compared.

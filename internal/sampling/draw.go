@@ -53,6 +53,14 @@ type Member struct {
 	Fingerprints []sessions.Fingerprint `json:"fingerprints,omitempty"`
 }
 
+// Fingerprint returns that of an item's text on the sheet, or 0 if it wasn't on it.
+func (m *Member) Fingerprint(item labels.Item) sessions.Fingerprint {
+	if at := slices.Index(m.Items, item); at >= 0 && at < len(m.Fingerprints) {
+		return m.Fingerprints[at]
+	}
+	return 0
+}
+
 // Rank is a session's place in the order that a seed gives; lowest comes
 // first. It rests on the id alone, so two stores agree on it and no label or
 // import order can show through.

@@ -63,6 +63,9 @@ func (m *Migration) Add(l *Log) (sheets []uint64) {
 		e.Fingerprint = fingerprintFrom(l.Revisions, min(e.Revision, len(l.Revisions)), e.Item)
 		_, tag, _ := strings.Cut(e.ID, ".")
 		sheets = append(sheets, m.sheetTag[tag])
+		if sheet := m.Sources[m.sheetTag[tag]]; sheet != nil {
+			sheet.Rubric = e.Rubric
+		}
 	}
 	l.tieUndos()
 	for _, r := range l.Revisions {

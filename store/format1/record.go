@@ -148,9 +148,8 @@ func readFollowup(v value) (f sessions.Followup) {
 		}
 		return true
 	}, nil)
-	if f.Name == "" { // the name that it has now, with a shorter hash
-		name := sessions.QuestionName(f.Question)
-		f.Name = name[:len(name)-12] + name[len(name)-4:]
+	if f.Name == "" {
+		f.Name = sessions.ShortQuestionName(sessions.QuestionName(f.Question))
 	}
 	if !answered && f.Error == "" {
 		f.Error = sessions.NoAnswer

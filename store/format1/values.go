@@ -51,7 +51,9 @@ type Source struct {
 	sessions.Source
 	Path   string `json:"path"`
 	Labels bool   `json:"labels"`
-	Asks   bool   `json:"-"` // worked out by the migration
+	// These are worked out by the migration.
+	Asks   bool   `json:"-"`
+	Rubric string `json:"-"`
 }
 
 // A Log is all that was stored about one session.
