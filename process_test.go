@@ -178,3 +178,13 @@ func TestAFullDiskIsAClearError(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAListFilteredByLabelsCountsAsSeeing(t *testing.T) {
+	for filter, blind := range map[string]bool{"id=cell": true, "id=cell judge!=none": false, "id=cell note!~nowhere": false} {
+		path := fixture.Store(t, fixture.Read(t, "testdata/inputs/awkward.jsonl")).Path()
+		onTerminal(t, "list", "--where", filter, "--store", path).until(t, "")
+		if got := gjson.Get(output(t, "label", "cell", "admit", "--blind", "--json", "--store", path), "blind").Bool(); got != blind {
+			t.Errorf("after a list where %s, blind is %v", filter, got)
+		}
+	}
+}

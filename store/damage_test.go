@@ -113,7 +113,7 @@ func label(st *store.Store) error {
 	return st.Update(func(tx *store.Tx) error {
 		l, err := tx.Log(70)
 		if err == nil {
-			l.Entries = append(l.Entries, labels.Entry{Rater: "bo", Kind: labels.Human, Action: labels.Undo})
+			err = tx.Append(l, &labels.Entry{Rater: "bo", Kind: labels.Human, Action: labels.Undo})
 		}
 		return err
 	})
@@ -155,4 +155,22 @@ func TestBackupIsTheSameStore(t *testing.T) {
 	}
 	_, err = st.Backup(t.Context(), st.Path()+".bak")
 	wantError(t, err, "exists")
+}
+
+func TestCheckFindsAStaleRow(t *testing.T) {
+	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 10, Seed: 1}))
+	fixture.Check(t, store.SpoilRow(st, 3, store.RowVersion))
+	r, err := st.Check(t.Context())
+	fixture.Check(t, err)
+	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "its row differs") {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestABugIsNotReportedAsDamage(t *testing.T) {
+	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 3}))
+	err := st.Scan(t.Context(), func(row *labels.Row) error { return errors.New(strings.Repeat(" ", -len(row.ID))) })
+	if wantError(t, err, "a bug of its own"); errors.Is(err, store.ErrDamaged) {
+		t.Error(err)
+	}
 }

@@ -1,38 +1,40 @@
 package store_test
 
 import (
-	"compress/gzip"
+	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
+	"candor/internal/demo"
 	"candor/internal/export"
 	"candor/internal/fixture"
 	"candor/internal/query"
 	"candor/store"
 )
 
+func unpack(t *testing.T, name string) string {
+	path := filepath.Join(t.TempDir(), name+".db")
+	fixture.Check(t, os.WriteFile(path, fixture.Unzip(t, "testdata/"+name+".db.gz"), 0o600))
+	return path
+}
+
 // The first release wrote this store of synthetic data, with something in every
 // bucket. Never write it again: it stands for the stores that users have.
 func TestFormat1OpensWhole(t *testing.T) {
-	packed, err := gzip.NewReader(strings.NewReader(fixture.Read(t, "testdata/format1.db.gz")))
-	fixture.Check(t, err)
-	data, err := io.ReadAll(packed)
-	fixture.Check(t, err)
-	path := filepath.Join(t.TempDir(), "format1.db")
-	fixture.Check(t, os.WriteFile(path, data, 0o600))
+	path := unpack(t, "format1")
 	st, err := store.Open(path)
 	fixture.Check(t, err)
 
 	sound(t, st)
 	fixture.Check(t, export.File(t.Context(), fixture.View(t, st), path+".jsonl", export.Options{Where: &query.Filter{}}))
 	for i, line := range strings.Split(strings.TrimSpace(fixture.Read(t, "testdata/format1.jsonl")), "\n")[1:] {
-		wantWithin(t, fmt.Sprint("line ", i+2), gjson.Parse(line), gjson.Parse(strings.Split(fixture.Read(t, path+".jsonl"), "\n")[i+1]))
+		fixture.WantWithin(t, fmt.Sprint("line ", i+2), gjson.Parse(line), gjson.Parse(strings.Split(fixture.Read(t, path+".jsonl"), "\n")[i+1]))
 	}
 	// What an export leaves out.
 	fixture.Check(t, st.View(func(tx *store.Tx) error {
@@ -52,19 +54,31 @@ func TestFormat1OpensWhole(t *testing.T) {
 	sound(t, st)
 }
 
-// wantWithin checks that all that an older version wrote is still there. Keys may have been added.
-func wantWithin(t *testing.T, where string, old, now gjson.Result) {
-	t.Helper()
-	switch {
-	case old.IsObject():
-		for key, value := range old.Map() {
-			wantWithin(t, where+"."+key, value, now.Map()[key])
-		}
-	case old.IsArray() && len(old.Array()) == len(now.Array()):
-		for i, value := range old.Array() {
-			wantWithin(t, fmt.Sprint(where, ".", i), value, now.Array()[i])
-		}
-	case old.Raw != now.Raw:
-		t.Errorf("%s was %s, and is now %s", where, old.Raw, now.Raw)
+func TestADamagedFormat1StoreIsLeftAsItIsAndCanBeSalvaged(t *testing.T) {
+	path := unpack(t, "study1")
+	data := bytes.ReplaceAll([]byte(fixture.Read(t, path)), []byte("It credits the learner"), []byte("It credits the Learner"))
+	fixture.Check(t, os.WriteFile(path, data, 0o600))
+	_, err := store.Open(path)
+	wantError(t, err, "--salvage")
+	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 1 || fixture.Read(t, path) != string(data) {
+		t.Errorf("the folder now has %v", files)
+	}
+	r, err := store.Salvage(t.Context(), path, path+".new")
+	fixture.Check(t, err)
+	saved, err := store.Open(path + ".new")
+	fixture.Check(t, err)
+	if len(r.Problems) == 0 || sound(t, saved).Sessions < 10 {
+		t.Errorf("%+v", r)
+	}
+}
+
+func TestRowsOfAnotherVersionAreRebuilt(t *testing.T) {
+	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 30, Seed: 1, Reviewer: true}))
+	want := sound(t, st)
+	fixture.Check(t, store.SpoilRow(st, 3, 0))
+	rebuilt, err := store.Open(st.Path())
+	fixture.Check(t, err)
+	if got := sound(t, rebuilt); !reflect.DeepEqual(got, want) || rebuilt.KeptAt != "" {
+		t.Errorf("%+v, kept at %q", got, rebuilt.KeptAt)
 	}
 }

@@ -86,8 +86,9 @@ func (s *sources) named(path string) (numbers []uint64, err error) {
 	if err != nil {
 		return nil, err
 	}
+	numbers = s.importsOf(absolute)
 	for imported, imports := range s.byPath {
-		if imported == absolute || strings.HasPrefix(imported, absolute+string(filepath.Separator)) {
+		if strings.HasPrefix(imported, absolute+string(filepath.Separator)) {
 			numbers = append(numbers, imports...)
 		}
 	}
@@ -134,9 +135,9 @@ func (u *Undone) withdraw(tx *store.Tx, seqs []uint64, known *sources, undone ma
 		for i := range history.Entries {
 			e := &history.Entries[i]
 			switch {
-			case !given[i] || !added[i] || cancelled[e.ID]:
+			case !given[i] || cancelled[e.ID]:
 				continue
-			case vouched[i]:
+			case vouched[i] || !added[i]:
 				u.Kept++
 				continue
 			}

@@ -34,6 +34,10 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 			return err
 		}
 	}
+	rubric, err := v.rubricFor(ctx, f)
+	if err != nil {
+		return err
+	}
 	var s Subject
 	want := func(row *labels.Row) bool {
 		if scan.Every != nil {
@@ -44,7 +48,7 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 	}
 	enter := func(row *labels.Row, session *sessions.Session) error {
 		s.Row, s.Session, s.notes = row, session, notes[row.Seq]
-		s.Items = f.InScope(&s, row.Items(&v.Scheme.Rubric, s.Items[:0]))
+		s.Items = f.InScope(&s, row.Items(rubric, s.Items[:0]))
 		return visit(&s)
 	}
 	if !scan.Text && !f.hasCallTerm() && !slices.ContainsFunc(fields, func(f Field) bool { return f.needsText() }) {

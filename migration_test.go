@@ -1,0 +1,104 @@
+//go:build unix
+
+package main
+
+import (
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"github.com/tidwall/gjson"
+
+	"candor/internal/fixture"
+)
+
+// The first release wrote study1.db from synthetic data, and gave the answers in
+// study1.answers.json. Never write either again: they stand for users' stores.
+
+// oldStudy makes a folder with that store and its files, and returns the store's path.
+func oldStudy(t *testing.T) string {
+	dir := t.TempDir()
+	for _, f := range txtar.Parse([]byte(fixture.Read(t, "store/testdata/study1.files.txtar"))).Files {
+		fixture.Check(t, os.WriteFile(filepath.Join(dir, f.Name), f.Data, 0o600))
+	}
+	path := filepath.Join(dir, "candor.db")
+	fixture.Check(t, os.WriteFile(path, fixture.Unzip(t, "store/testdata/study1.db.gz"), 0o600))
+	return path
+}
+
+func TestAMigratedStoreGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	path := oldStudy(t)
+	for command, old := range gjson.ParseBytes(fixture.Unzip(t, "store/testdata/study1.answers.json.gz")).Map() {
+		args := append(strings.Fields(command), "--store", path, "--as", "me")
+		if old.Type != gjson.String {
+			fixture.WantWithin(t, command, old, gjson.Parse(output(t, append(args, "--json")...)))
+		} else if got := output(t, args...); got != old.Str {
+			t.Errorf("%s gives %s", command, got)
+		}
+	}
+	if fixture.Read(t, path+".format1") != string(fixture.Unzip(t, "store/testdata/study1.db.gz")) {
+		t.Error("the old file was not kept as it was")
+	}
+}
+
+func TestAMigratedStoreGoesOnWorking(t *testing.T) {
+	t.Parallel()
+	path := oldStudy(t)
+	run := func(args ...string) gjson.Result {
+		return gjson.Parse(output(t, append(args, "--store", path, "--json")...))
+	}
+	want := func(got gjson.Result, text string) {
+		t.Helper()
+		fixture.WantWithin(t, "the result", gjson.Parse(text), got)
+	}
+	file := func(name string) string { return filepath.Join(filepath.Dir(path), name) }
+
+	want(run("rate", "label=safe", "--rubric", "safe", "--where", "id=grows"), `[{"n": 0, "excluded": {"outdated": 1}}]`)
+	want(run("rubric", "show", "conduct"), `{"unit": "session"}`)
+
+	// Its files add nothing, though they have moved, and forks are no longer joined unasked.
+	want(run("import", file("grows.jsonl"), file("unnamed.jsonl"), file("forks.jsonl"), file("ana.csv"), file("mine.csv")),
+		`{"sessions": 0, "labels": 0, "updated": 0, "rejected": 0}`)
+	want(run("rate", "label=evasive", "--rater", "ana", "--where", "question=direct"), `[{"k": 1}]`)
+
+	sheet := strings.ReplaceAll(fixture.Read(t, file("sent.csv")), ",,,,true\n", ",bo,deny,,true\n")
+	fixture.Check(t, os.WriteFile(file("sent.csv"), []byte(sheet), 0o600))
+	want(run("import", file("sent.csv")), `{"labels": 14, "outdated": 0, "unmatched": 0}`)
+
+	want(run("import", "--undo", file("ana.csv")), `{"withdrawn": 3}`)
+	want(run("check"), `{"problems": []}`)
+}
+
+func TestAKilledMigrationLosesNothing(t *testing.T) {
+	t.Parallel()
+	contents := func(path string) string {
+		return output(t, "list", "--json", "--store", path) + output(t, "agree", "--json", "--store", path) + output(t, "check", "--json", "--store", path)
+	}
+	whole, start := oldStudy(t), time.Now()
+	output(t, "rubric", "list", "--store", whole)
+	took, want := time.Since(start), contents(whole)
+
+	random := rand.New(rand.NewPCG(3, 9))
+	for round := range *kills / 2 {
+		path := oldStudy(t)
+		for range 2 {
+			cmd := exec.Command("candor", "rubric", "list", "--store", path)
+			fixture.Check(t, cmd.Start())
+			time.Sleep(time.Duration(random.Int64N(int64(took))))
+			_ = cmd.Process.Kill() // it may have finished
+			_ = cmd.Wait()
+		}
+		if contents(path) != want {
+			t.Fatalf("round %d: the store differs from one that was migrated in one go", round)
+		}
+		if left, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*candor.db*")); len(left) != 2 {
+			t.Fatalf("round %d left %v", round, left)
+		}
+	}
+}
