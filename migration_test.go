@@ -59,7 +59,7 @@ func TestAMigratedStoreGoesOnWorking(t *testing.T) {
 	}
 	file := func(name string) string { return filepath.Join(filepath.Dir(path), name) }
 
-	want(run("rate", "label=safe", "--rubric", "safe", "--where", "id=grows"), `[{"n": 0, "excluded": {"outdated": 1}}]`)
+	want(run("show", "grows"), `{"labels": [{"value": "safe", "outdated": true}]}`)
 	want(run("rubric", "show", "conduct"), `{"unit": "session"}`)
 
 	// Its files add nothing, though they have moved, and forks are no longer joined unasked.
