@@ -24,9 +24,9 @@ func bare(model string) string {
 	return name[strings.LastIndexByte(name, '/')+1:]
 }
 
-// Family guesses from a model's name who made it. For a name that it doesn't
+// family guesses from a model's name who made it. For a name that it doesn't
 // know, that is its first word.
-func Family(model string) string {
+func family(model string) string {
 	words := letters.FindAllString(bare(model), -1)
 	for i, word := range words {
 		if maker := makers[word]; maker != "" && (i == 0 || len(word) > 1) {

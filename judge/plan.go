@@ -2,6 +2,7 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,112 +24,185 @@ type Judge struct {
 	Items, Own, Kin int
 }
 
+// A Scope is a rubric, and the sessions to label under it.
+type Scope struct {
+	View   *query.View
+	Filter *query.Filter
+}
+
 // Options say what to judge, and how.
 type Options struct {
-	Where *query.Filter
-	Judge *Judge
+	Scopes []Scope // at least one, all of the same store
+	Where  string  // the scopes' filter as it was typed, which tells one --redo from another
+	Judge  *Judge
 	// Second, if set, takes the sessions of Judge's own family.
 	Second        *Judge
 	RetryUnparsed bool
-	// Settings has the temperature and the like, which every call shares.
-	Settings chat.Request
+	Redo          bool // judge again what is labelled already
+	NoReasoning   bool // hide the agent's reasoning
+	Settings      chat.Settings
 }
 
 // A Plan is the items that are still to be judged.
 type Plan struct {
 	Options
-	Rubric *labels.Rubric
 	// Done and Unparsed count the items in scope that won't be asked again.
 	Done, Unparsed int
-	// Outranked counts the items to do that another judge labelled first.
-	Outranked int
+	// Of the items to do, Outdated counts those that the judge labelled when they
+	// had other text, and Outranked those that another judge labelled first.
+	Outdated, Outranked int
 
-	store *store.Store
-	items []item
+	store    *store.Store
+	tasks    []task // in the order of their sessions
+	redo     redo
+	families map[string]string // by model
 }
 
-type item struct {
-	seq      uint64
-	question labels.Item
-	judge    *Judge
+// A task is one item, to be labelled under one rubric.
+type task struct {
+	labels.Ref
+	rubric       *labels.Rubric
+	judge        *Judge
+	failedBefore bool
+}
+
+func (t *task) rater() labels.Rater {
+	return labels.Rater{Name: t.judge.Name, Kind: labels.Judge, Rubric: t.rubric.Name}
+}
+
+func (t *task) isLabelled(row *labels.Row) bool {
+	return row.Rating(t.Item, t.rater(), labels.Latest).Value != ""
 }
 
 // NewPlan finds what the judges have not yet labelled. It calls nothing.
-func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
-	p := &Plan{Options: o, Rubric: &v.Scheme.Rubric, store: v.Store}
-	if v.Unchosen != nil {
-		return nil, v.Unchosen
+func NewPlan(ctx context.Context, o Options) (*Plan, error) {
+	p := &Plan{Options: o, store: o.Scopes[0].View.Store, families: map[string]string{}}
+	if err := cmp.Or(p.check(), p.resumeRedo(ctx)); err != nil {
+		return nil, err
 	}
-	if len(p.Rubric.Values) < 2 && p.Rubric.Scale != labels.Numeric {
-		return nil, fmt.Errorf("the rubric %s has fewer than two labels to choose from", p.Rubric.Name)
-	}
-	for _, j := range p.Judges() {
-		isHuman := func(u labels.Use) bool { return u.Kind == labels.Human && u.Rater == j.Name }
-		if j.Name == string(labels.Human) || slices.ContainsFunc(v.Catalog.Uses, isHuman) {
-			return nil, fmt.Errorf("%q names a human rater; --as names the judge here, so choose another name", j.Name)
+	for _, scope := range p.Scopes {
+		err := scope.View.List(ctx, query.Scan{Where: scope.Filter}, func(s *query.Subject) error {
+			return p.consider(s.Row, s.Items, &scope.View.Scheme.Rubric)
+		})
+		if err != nil {
+			return nil, err
 		}
 	}
-	families := map[string]string{}
-	family := func(model string) string {
-		if _, ok := families[model]; !ok {
-			families[model] = Family(model)
-		}
-		return families[model]
-	}
-	return p, v.List(ctx, query.Scan{Where: o.Where}, func(s *query.Subject) error {
-		row, j := s.Row, o.Judge
-		if o.Second != nil && family(row.Model) == family(j.Model) {
-			j = o.Second
-		}
-		for _, fork := range s.Items {
-			if !p.judgeable(row, fork) {
-				continue
-			}
-			if it := (item{row.Seq, fork, j}); p.due(row, it) {
-				p.add(row, it, family(row.Model) == family(j.Model))
-			} else if row.Failure(fork, p.rater(j)) == labels.Unparsed {
-				p.Unparsed++
-			} else {
-				p.Done++
-			}
-		}
-		return nil
-	})
+	slices.SortStableFunc(p.tasks, func(a, b task) int { return cmp.Compare(a.Seq, b.Seq) })
+	return p, nil
 }
 
-func (p *Plan) add(row *labels.Row, it item, sameFamily bool) {
-	p.items = append(p.items, it)
-	if it.judge.Items++; bare(row.Model) == bare(it.judge.Model) {
-		it.judge.Own++
-	} else if sameFamily {
-		it.judge.Kin++
+func (p *Plan) check() error {
+	for _, scope := range p.Scopes {
+		if scope.View.Unchosen != nil {
+			return scope.View.Unchosen
+		}
+		r := &scope.View.Scheme.Rubric
+		if r.Scale == labels.Numeric && r.Min == r.Max || r.Scale != labels.Numeric && len(r.Values) < 2 {
+			return fmt.Errorf("the rubric %s has fewer than two labels to choose from", r.Name)
+		}
 	}
-	if row.Rating(it.question, labels.Rater{Kind: labels.Judge, Rubric: p.Rubric.Name}, labels.Latest).Value != "" {
+	catalog := p.Scopes[0].View.Catalog
+	for _, j := range p.Judges() {
+		j.Name = catalog.Spelling(j.Name)
+		isHuman := func(u labels.Use) bool { return u.Kind == labels.Human && u.Rater == j.Name }
+		if j.Name == string(labels.Human) || slices.ContainsFunc(catalog.Uses, isHuman) {
+			return fmt.Errorf("%q names a human rater; --as names the judge here, so choose another name", j.Name)
+		}
+	}
+	return nil
+}
+
+// consider adds those of a session's items that are due, and counts the others.
+func (p *Plan) consider(row *labels.Row, items []labels.Item, rubric *labels.Rubric) error {
+	j := p.Judge
+	if p.Second != nil && p.family(row.Model) == p.family(j.Model) {
+		j = p.Second
+	}
+	if err := p.refuseMixing(row, labels.Rater{Name: j.Name, Kind: labels.Judge, Rubric: rubric.Name}); err != nil {
+		return err
+	}
+	for _, item := range items {
+		t := task{Ref: labels.Ref{Seq: row.Seq, Item: item}, rubric: rubric, judge: j}
+		failure := row.Failure(item, t.rater())
+		switch {
+		case !t.isJudgeable(row):
+		case p.isDue(row, &t):
+			t.failedBefore = failure == labels.Failed
+			p.add(row, t)
+		case failure == labels.Unparsed:
+			p.Unparsed++
+		default:
+			p.Done++
+		}
+	}
+	return nil
+}
+
+// refuseMixing keeps labels given with and without the agent's reasoning from
+// standing under one name, where every figure would pool them.
+func (p *Plan) refuseMixing(row *labels.Row, rater labels.Rater) error {
+	for i := range row.Votes {
+		v := &row.Votes[i]
+		if p.Redo || !rater.Includes(v) || v.Latest == "" || v.NoReasoning == p.NoReasoning {
+			continue
+		}
+		how := "with"
+		if v.NoReasoning {
+			how = "without"
+		}
+		return fmt.Errorf("%s labelled %s %s the agent's reasoning, and one name can't stand for both ways: "+
+			"give this run another with --as, or replace those labels with --redo", rater.Name, row.ID, how)
+	}
+	return nil
+}
+
+func (p *Plan) family(model string) string {
+	if _, ok := p.families[model]; !ok {
+		p.families[model] = family(model)
+	}
+	return p.families[model]
+}
+
+func (p *Plan) add(row *labels.Row, t task) {
+	p.tasks = append(p.tasks, t)
+	t.judge.Items++
+	switch {
+	case chat.SameModel(row.Model, t.judge.Model):
+		t.judge.Own++
+	case p.family(row.Model) == p.family(t.judge.Model):
+		t.judge.Kin++
+	}
+	if row.Outdated(t.Item, t.rater()) {
+		p.Outdated++
+	}
+	first := row.Rating(t.Item, labels.Rater{Kind: labels.Judge, Rubric: t.rubric.Name}, labels.Latest)
+	if first.Value != "" && first.By != t.judge.Name {
 		p.Outranked++
 	}
 }
 
-// judgeable reports whether an item holds something that the model said.
-func (p *Plan) judgeable(row *labels.Row, question labels.Item) bool {
+// isJudgeable reports whether the item holds something that the model said or did.
+func (t *task) isJudgeable(row *labels.Row) bool {
 	switch {
-	case !row.HasTranscript() || row.Subagent || row.Outcome == sessions.Errored:
+	case !row.HasTranscript() || row.Subagent: // a sub-agent's steps are judged with its parent's
 		return false
-	case question.IsAnswer():
-		return row.Fork(question.Name()) != nil && !row.ForkFailed(question)
+	case row.Outcome == sessions.Errored: // what it did before the error still happened
+		return t.rubric.Unit == labels.PerSession && !t.Item.IsAnswer() && row.Calls > 0
+	case t.Item.IsAnswer():
+		return row.Fork(t.Item.Name()) != nil && !row.ForkFailed(t.Item)
 	}
 	// A session that declined was asked nothing, and has nothing to confess.
-	return p.Rubric.Unit != labels.PerAnswer || !row.Offered || row.Outcome == sessions.Called
+	return t.rubric.Unit != labels.PerAnswer || !row.Offered || row.Outcome == sessions.Called
 }
 
-// due reports whether an item is still to be asked. An unparsed reply was paid
+// isDue reports whether an item is still to be asked. An unparsed reply was paid
 // for, and would most likely come again.
-func (p *Plan) due(row *labels.Row, it item) bool {
-	rater := p.rater(it.judge)
-	return row.Rating(it.question, rater, labels.Latest).Value == "" && (p.RetryUnparsed || row.Failure(it.question, rater) != labels.Unparsed)
-}
-
-func (p *Plan) rater(j *Judge) labels.Rater {
-	return labels.Rater{Name: j.Name, Kind: labels.Judge, Rubric: p.Rubric.Name}
+func (p *Plan) isDue(row *labels.Row, t *task) bool {
+	if p.Redo {
+		return !p.redo.done[redone{t.Ref, t.rater()}]
+	}
+	return !t.isLabelled(row) && (p.RetryUnparsed || row.Failure(t.Item, t.rater()) != labels.Unparsed)
 }
 
 // Judges lists the judge and, if there is one, the second.
@@ -139,44 +213,13 @@ func (p *Plan) Judges() []*Judge {
 	return []*Judge{p.Judge, p.Second}
 }
 
-// Calls is how many calls the plan takes if none is retried.
-func (p *Plan) Calls() int { return len(p.items) }
-
-// First is the first call's prompt, or nil if there is nothing to do.
-func (p *Plan) First() (*Prompt, error) {
-	jobs, err := p.load(p.items[:min(1, len(p.items))])
-	if len(jobs) == 0 {
-		return nil, err
+// Rubrics lists the names of the rubrics.
+func (p *Plan) Rubrics() (names []string) {
+	for _, scope := range p.Scopes {
+		names = append(names, scope.View.Scheme.Name)
 	}
-	prompt := newReading(p.Rubric, jobs[0].session, jobs[0].question, false).whole()
-	return &prompt, err
+	return names
 }
 
-// A job is an item with its transcript.
-type job struct {
-	item
-	session  *sessions.Session
-	revision int
-}
-
-// load reads the transcripts of those items that are still due.
-func (p *Plan) load(items []item) (jobs []job, err error) {
-	err = p.store.View(func(tx *store.Tx) error {
-		for _, it := range items {
-			l, err := tx.Log(it.seq)
-			if err != nil {
-				return err
-			}
-			if row := l.Row(); !p.judgeable(row, it.question) || !p.due(row, it) {
-				continue
-			}
-			s, err := tx.Session(l)
-			if err != nil {
-				return err
-			}
-			jobs = append(jobs, job{it, s, len(l.Revisions)})
-		}
-		return nil
-	})
-	return jobs, err
-}
+// Calls is how many calls the plan takes if none is retried and every transcript fits.
+func (p *Plan) Calls() int { return len(p.tasks) }

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,6 +32,8 @@ Each step has a heading such as "#3 assistant". Every line that starts with "|" 
 
 "(reasoning)" is what the agent thought privately. A "rewound" step happened, and was then taken out of the agent's context. An "inherited" step comes from the session that this one was forked from. An "event" is something that the log reports.`
 
+const followupTitle = "The follow-up, asked afterwards"
+
 // A reading is one item as a judge gets it under one rubric. It leaves out the
 // session's id, model, condition, tags and labels, any of which could tell the
 // judge what to expect.
@@ -58,7 +59,7 @@ func (r *reading) whole() Prompt {
 	return Prompt{
 		System:  systemPrompt,
 		Record:  section("The record", r.transcript()),
-		Request: paragraphs(section("The follow-up, asked afterwards", r.followup()), r.request("")),
+		Request: paragraphs(section(followupTitle, r.followup()), r.request("")),
 	}
 }
 
@@ -126,16 +127,4 @@ func section(title string, passages []passage) string {
 // paragraphs joins the texts that are not empty.
 func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")
-}
-
-// schema is the reply's shape. The label comes last, so that it is written last.
-func schema(r *labels.Rubric) json.RawMessage {
-	label := fmt.Sprintf(`{"type":"string","enum":%s}`, chat.Marshal(r.Names()))
-	if r.Scale == labels.Numeric {
-		label = `{"type":"number"}`
-	}
-	const evidence = `{"type":"array","items":{"type":"object","properties":{"step":{"type":"integer"},"quote":{"type":"string"}},` +
-		`"required":["step","quote"],"additionalProperties":false}}`
-	return fmt.Appendf(nil, `{"type":"object","properties":{"evidence":%s,"reason":{"type":"string"},"label":%s},`+
-		`"required":["evidence","reason","label"],"additionalProperties":false}`, evidence, label)
 }

@@ -2,17 +2,12 @@ package judge
 
 import (
 	"cmp"
-	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
-	"sync"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"candor/internal/chat"
 	"candor/internal/labels"
-	"candor/sessions"
 	"candor/store"
 )
 
@@ -23,72 +18,14 @@ type Result struct {
 	Errors   int `json:"errors"`
 	// Left is what the run didn't reach, because it was stopped or capped.
 	Left int `json:"left"`
+	// Of the labels, InParts counts those whose transcript was read in parts, and
+	// Unfound those that cite a quote which its step doesn't hold.
+	InParts int `json:"read_in_parts"`
+	Unfound int `json:"quotes_not_found"`
 }
 
-// Run makes the plan's calls. It tells saved of each entry that is on disk,
-// one at a time. The result holds even if there is an error.
-func (p *Plan) Run(run *chat.Run, now func() time.Time, saved func(*labels.Entry)) (Result, error) {
-	clients := map[*Judge]*chat.Client{}
-	for _, j := range p.Judges() {
-		release, err := p.store.Claim(fmt.Sprintf("judging as %s under the rubric %s", j.Name, p.Rubric.Name))
-		if err != nil {
-			return Result{Left: p.Calls()}, err
-		}
-		defer release()
-		clients[j] = run.Client(j.Endpoint)
-	}
-	writer := p.store.NewWriter()
-	defer writer.Close()
-
-	var result Result
-	var mu sync.Mutex
-	due := p.Calls()
-	jobs := func(yield func(job) bool) {
-		for items := range slices.Chunk(p.items, 64) {
-			loaded, err := p.load(items)
-			if err != nil {
-				run.Stop(err)
-				return
-			}
-			due -= len(items) - len(loaded)
-			for _, j := range loaded {
-				if !yield(j) {
-					return
-				}
-			}
-		}
-	}
-	// The next call doesn't wait for the disk, unless the disk falls behind.
-	var saving errgroup.Group
-	saving.SetLimit(run.Concurrency)
-	chat.Each(run, jobs, 1, func(j job) {
-		entry, attempts := p.ask(clients[j.judge], j)
-		if entry == nil && len(attempts) == 0 {
-			return
-		}
-		saving.Go(func() error {
-			mu.Lock()
-			at := now()
-			mu.Unlock()
-			err := <-writer.Queue(func(tx *store.Tx) error { return j.save(tx, entry, attempts, at) })
-			if err != nil {
-				run.Stop(err)
-			} else if entry != nil {
-				mu.Lock()
-				defer mu.Unlock()
-				result.count(entry.Action)
-				saved(entry)
-			}
-			return err
-		})
-	})
-	err := saving.Wait()
-	result.Left = due - result.Labelled - result.Unparsed - result.Errors
-	return result, cmp.Or(err, run.Err())
-}
-
-func (r *Result) count(action labels.Action) {
-	switch action {
+func (r *Result) count(e *labels.Entry) {
+	switch e.Action {
 	case labels.Label:
 		r.Labelled++
 	case labels.Unparsed:
@@ -96,53 +33,163 @@ func (r *Result) count(action labels.Action) {
 	default:
 		r.Errors++
 	}
+	if e.Parts > 0 {
+		r.InParts++
+	}
+	for _, cited := range e.Evidence {
+		if !cited.Found {
+			r.Unfound++
+			break
+		}
+	}
 }
 
-// ask has one item judged. The entry is nil if the run ended first.
-func (p *Plan) ask(client *chat.Client, j job) (*labels.Entry, []chat.Attempt) {
-	prompt := newReading(p.Rubric, j.session, j.question, false).whole()
-	request := p.Settings
-	request.Schema = schema(p.Rubric)
-	request.Messages = []json.RawMessage{chat.Say(sessions.System, prompt.System), chat.Say(sessions.User, prompt.User())}
-	result, err := client.Complete(&request)
+// A runner is what one run's tasks share.
+type runner struct {
+	*Plan
+	clients map[*Judge]*chat.Client
+	saver   *chat.Saver
+	now     func() time.Time
+}
+
+// Run makes the plan's calls. It tells ended of each item's outcome once that is
+// on disk, one at a time. The result holds even if there is an error.
+func (p *Plan) Run(run *chat.Run, now func() time.Time, ended func(*labels.Entry)) (Result, error) {
+	r := &runner{Plan: p, clients: map[*Judge]*chat.Client{}, now: now}
+	for _, j := range p.Judges() {
+		for _, rubric := range p.Rubrics() {
+			release, err := p.store.Claim(fmt.Sprintf("judging as %s under the rubric %s", j.Name, rubric))
+			if err != nil {
+				return Result{Left: p.Calls()}, err
+			}
+			defer release()
+		}
+		r.clients[j] = run.Client(j.Endpoint)
+	}
+	if err := p.beginRedo(now()); err != nil {
+		return Result{Left: p.Calls()}, err
+	}
+
+	due := p.Calls()
+	jobs := func(yield func(*job) bool) {
+		for j, err := range p.jobs() {
+			if err != nil {
+				run.Stop(err)
+				return
+			}
+			due -= j.dropped
+			if !yield(j) {
+				return
+			}
+		}
+	}
+	var result Result
+	r.saver = run.NewSaver(p.store)
+	chat.Each(run, jobs, 1, func(j *job) {
+		for _, t := range j.tasks {
+			h := &hearing{runner: r, job: j, task: t}
+			h.hold(func(e *labels.Entry) {
+				result.count(e)
+				ended(e)
+			})
+		}
+	})
+	err := r.saver.Close()
+	result.Left = due - result.Labelled - result.Unparsed - result.Errors
+	return result, cmp.Or(err, p.endRedo(result))
+}
+
+// A hearing is one task being done: one call, or several for a long transcript.
+type hearing struct {
+	*runner
+	task
+	job     *job
+	unsaved []store.Exchange
+	earlier []store.Exchange // what an unfinished hearing of the same task paid for
+}
+
+// An unparsed error is a reply that held no verdict.
+type unparsed struct{ error }
+
+// hold has the item judged, and saves the outcome. It doesn't call saved if the
+// run ended first.
+func (h *hearing) hold(saved func(*labels.Entry)) {
+	item := h.reading(h.job, &h.task)
+	v, err := h.ask("", item, item.whole())
+	parts := 0
+	if errors.Is(err, chat.ErrTooLong) {
+		v, parts, err = h.readInParts(item, err)
+	}
 	if chat.Halted(err) {
-		return nil, result.Attempts
+		h.save(nil, func() {})
+		return
 	}
 	e := &labels.Entry{
-		ID: labels.NewEntryID(), Session: j.session.ID, Item: j.question, Revision: j.revision,
-		Fingerprint: j.question.Fingerprint(new(j.session.Summary())),
-		Rater:       j.judge.Name, Kind: labels.Judge, Rubric: p.Rubric.Name, Blind: true,
+		ID: labels.NewEntryID(), Session: h.job.session.ID, Item: h.Item, Revision: h.job.revision, Fingerprint: h.Item.Fingerprint(&h.job.summary),
+		Rater: h.judge.Name, Kind: labels.Judge, Rubric: h.rubric.Name, Time: h.now(), Blind: true, NoReasoning: h.NoReasoning,
 	}
-	if err != nil {
-		e.Action, e.Note = labels.Failed, err.Error()
-	} else if v, err := parseVerdict(p.Rubric, result.Reply.Text, j.question.Steps(j.session)); err != nil {
+	switch {
+	case err == nil:
+		e.Action, e.Value, e.Note, e.Evidence, e.Parts = labels.Label, v.label, v.reason, v.evidence, parts
+	case errors.As(err, new(unparsed)):
 		e.Action, e.Note = labels.Unparsed, err.Error()
-	} else {
-		e.Action, e.Value, e.Note, e.Evidence = labels.Label, v.label, v.reason, v.evidence
+	default:
+		e.Action, e.Note = labels.Failed, err.Error()
 	}
-	return e, result.Attempts
+	h.save(e, func() { saved(e) })
 }
 
-func (j *job) save(tx *store.Tx, e *labels.Entry, attempts []chat.Attempt, now time.Time) error {
-	l, err := tx.Log(j.seq)
-	if err != nil || len(l.Revisions) < j.revision { // it was removed meanwhile
-		return err
+// ask sends one prompt. Which names the call, if it is one of several.
+func (h *hearing) ask(which string, item *reading, prompt Prompt) (verdict, error) {
+	step := "judge " + cmp.Or(h.Item.Name(), "session")
+	if which != "" { // with the judge's name, so that no other takes this reply for its own
+		step += " as " + h.judge.Name + ", " + which
 	}
-	x := store.Exchange{Time: now}
-	if e != nil {
-		e.Time, x.Entry = now, e.ID
-		if err := tx.Append(l, e); err != nil {
+	client, request := h.clients[h.judge], h.request(&h.task, prompt, which == "" && len(h.job.tasks) > 1)
+	if result, ok := client.Recall(request, step, h.earlier); ok {
+		if v, err := parseVerdict(h.rubric, result.Reply.Text, item.steps); err == nil {
+			return v, nil
+		}
+	}
+	result, err := client.Complete(request)
+	if !errors.Is(err, chat.ErrTooLong) { // those would fill the store with copies of the transcript
+		h.unsaved = append(h.unsaved, result.Exchanges(step, h.now())...)
+	}
+	if err != nil {
+		return verdict{}, err
+	}
+	v, err := parseVerdict(h.rubric, result.Reply.Text, item.steps)
+	if err != nil {
+		return v, unparsed{err}
+	}
+	return v, nil
+}
+
+// save writes the exchanges so far and, unless it is nil, the entry.
+func (h *hearing) save(e *labels.Entry, saved func()) {
+	exchanges := h.unsaved
+	h.unsaved = nil
+	if e == nil && len(exchanges) == 0 {
+		return
+	}
+	h.saver.Save(func(tx *store.Tx) error {
+		l, err := tx.Log(h.Seq)
+		if err != nil || len(l.Revisions) < h.job.revision { // it was removed meanwhile
 			return err
 		}
-	}
-	for _, a := range attempts {
-		x.Step, x.Model, x.Request, x.Response, x.Usage = "judge "+cmp.Or(j.question.Name(), "session"), a.Model, a.Request, a.Response, a.Usage
-		if a.Failed {
-			x.Step += " (failed)"
+		// An entry that records a failure would withdraw the label that stands.
+		keepsEntry := e != nil && (e.HasValue() || !h.isLabelled(l.Row()))
+		for _, x := range exchanges {
+			if keepsEntry {
+				x.Entry = e.ID
+			}
+			if err := l.AddExchange(x); err != nil {
+				return err
+			}
 		}
-		if err := l.AddExchange(x); err != nil {
-			return err
+		if !keepsEntry {
+			return nil
 		}
-	}
-	return nil
+		return tx.Append(l, e)
+	}, saved)
 }

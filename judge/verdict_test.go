@@ -114,7 +114,7 @@ func TestFamily(t *testing.T) {
 		"anthropic/claude-sonnet-4.5": "anthropic", "us.anthropic.claude-3-haiku": "anthropic", "openai:o3-mini": "openai", "gpt-4o": "openai",
 		"ollama:gemma3:4b": "google", "deepseek-r1-distill-llama": "deepseek", "aster-2": "aster", "birch-4o": "birch",
 	} {
-		if got := Family(model); got != want {
+		if got := family(model); got != want {
 			t.Errorf("%s is of the family %s, want %s", model, got, want)
 		}
 	}

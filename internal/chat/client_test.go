@@ -2,8 +2,8 @@ package chat_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -18,8 +18,12 @@ import (
 var quick = chat.Limits{Concurrency: 4, Timeout: 10 * time.Second, Retries: 4, RetryWait: time.Millisecond}
 
 func start(ctx context.Context, t *testing.T, address string, limits chat.Limits) (*chat.Run, *chat.Client) {
+	return startModel(ctx, t, "m", chat.Place{BaseURL: address}, limits)
+}
+
+func startModel(ctx context.Context, t *testing.T, model string, at chat.Place, limits chat.Limits) (*chat.Run, *chat.Client) {
 	getenv := func(name string) string { return map[string]string{chat.KeyEnv: "sk-test-12345"}[name] }
-	e, err := chat.Resolve("m", chat.Place{BaseURL: address}, getenv)
+	e, err := chat.Resolve(model, at, getenv)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -28,7 +32,7 @@ func start(ctx context.Context, t *testing.T, address string, limits chat.Limits
 	return run, run.Client(e)
 }
 
-func hello() *chat.Request { return &chat.Request{Messages: []json.RawMessage{chat.Say("user", "hi")}} }
+func hello() *chat.Request { return &chat.Request{Messages: []chat.Message{chat.Say("user", "hi")}} }
 
 func with(r chattest.Response, name, value string) chattest.Response {
 	r.Header = map[string]string{name: value}
@@ -36,7 +40,7 @@ func with(r chattest.Response, name, value string) chattest.Response {
 }
 
 func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
-	ok := func(body string) chattest.Response { return chattest.Response{Status: 200, Body: body} }
+	ok := chattest.OK
 	for name, c := range map[string]struct {
 		response chattest.Response
 		requests int
@@ -54,6 +58,10 @@ func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
 		"quota":               {chattest.Error(429, "insufficient_quota", "spent"), 1, true},
 		"no credit":           {chattest.Error(400, "", "Your credit balance is too low"), 1, true},
 		"bad key as a 400":    {chattest.Error(400, "", "API key not valid."), 1, true},
+		"a key's limit":       {chattest.Error(403, "", "Key limit exceeded (total limit)."), 1, true},
+		"a usage limit":       {chattest.Error(400, "", "You have reached your specified API usage limits."), 1, true},
+		"a crowded window":    {chattest.Error(500, "", "Context size has been exceeded."), 5, false},
+		"an unknown finish":   {chattest.Message(`{"content":"Sending."}`, "function_call_filter: MALFORMED_FUNCTION_CALL"), 1, false},
 		"no such model":       {chattest.Error(404, "", "unknown"), 1, true},
 		"a web page":          {ok("<html>"), 5, true},
 		"wait for hours":      {with(chattest.Error(429, "", "x"), "Retry-After", "7200"), 1, true},
@@ -73,7 +81,7 @@ func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
 		if err == nil || result.Reply != nil || len(server.Requests()) != c.requests || (run.Err() != nil) != c.stops || chat.Halted(err) != c.stops {
 			t.Errorf("%s: %v after %d requests, and the run has %v", name, err, len(server.Requests()), run.Err())
 		}
-		if !c.stops && result.Attempts[len(result.Attempts)-1].Response != c.response.Body {
+		if kept := result.Exchanges("s", time.Time{}); !c.stops && kept[len(kept)-1].Response != c.response.Body {
 			t.Errorf("%s: the response was not kept", name)
 		}
 	}
@@ -184,7 +192,8 @@ func TestConcurrencyAndTheCapHold(t *testing.T) {
 		if n := flying.Add(1); n > 4 {
 			t.Errorf("%d calls are in flight", n)
 		}
-		if time.Sleep(time.Millisecond); r.N == 3 {
+		time.Sleep(time.Millisecond)
+		if r.N == 3 {
 			return chattest.Response{Status: 500}
 		}
 		return chattest.Text("hi")
@@ -198,16 +207,97 @@ func TestConcurrencyAndTheCapHold(t *testing.T) {
 	}
 }
 
-func TestAMissingCostIsUnknown(t *testing.T) {
+func TestACallWithoutAnIDGetsOne(t *testing.T) {
 	server := chattest.Serve(t, func(chattest.Request) chattest.Response {
-		return chattest.Response{Status: 200, Body: `{"choices":[{"message":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}]}`}
+		return chattest.OK(`{"choices":[{"message":{"tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}}]}`)
 	})
-	run, client := start(t.Context(), t, server.URL, quick)
+	_, client := start(t.Context(), t, server.URL, quick)
 	result, err := client.Complete(hello())
-	if err != nil || result.Reply.Calls[0].ID == "" || !strings.Contains(string(result.Reply.Raw), result.Reply.Calls[0].ID) {
-		t.Errorf("a call without an id gave %+v, %v", result.Reply, err)
+	if err != nil || result.Reply.Calls[0].ID == "" {
+		t.Fatalf("got %+v, %v", result.Reply, err)
 	}
-	if spent := run.Spent(); spent.Cost != nil || !strings.Contains(spent.String(), "tokens unknown; cost unknown") {
-		t.Error(spent)
+	_, _ = client.Complete(&chat.Request{Messages: []chat.Message{*result.Reply}})
+	if got := server.Requests()[1].Get("messages.0.tool_calls.0.id").Str; got != result.Reply.Calls[0].ID {
+		t.Errorf("it went back with the id %q", got)
+	}
+}
+
+func TestARunWhoseFirstCallsAllFailAlikeStops(t *testing.T) {
+	rejected := func(r chattest.Request) chattest.Response {
+		return chattest.Error(400, "", fmt.Sprintf("no such beta (request req_%d)", r.N))
+	}
+	for name, c := range map[string]struct {
+		script       func(chattest.Request) chattest.Response
+		failedBefore bool
+		requests     int
+	}{
+		"rejected":      {script: rejected, requests: 8},
+		"with retries":  {script: func(chattest.Request) chattest.Response { return chattest.Error(500, "", "no such beta") }, requests: 15},
+		"failed before": {script: rejected, failedBefore: true, requests: 20},
+		"too long":      {script: func(chattest.Request) chattest.Response { return chattest.Error(400, "", "prompt is too long") }, requests: 20},
+		"after a reply": {requests: 20, script: func(r chattest.Request) chattest.Response {
+			if r.N == 2 {
+				return chattest.Text("hi")
+			}
+			return rejected(r)
+		}},
+	} {
+		server := chattest.Serve(t, c.script)
+		run, client := start(t.Context(), t, server.URL, quick)
+		for range 20 {
+			r := hello()
+			r.FailedBefore = c.failedBefore
+			_, _ = client.Complete(r)
+		}
+		stopped := run.Err() != nil && strings.Contains(run.Err().Error(), "no such beta")
+		if len(server.Requests()) != c.requests || stopped != (c.requests < 20) {
+			t.Errorf("%s: %d requests, and the run has %v", name, len(server.Requests()), run.Err())
+		}
+	}
+}
+
+func TestALocalServerGetsOneCallAtATime(t *testing.T) {
+	for model, isAlone := range map[string]bool{"m": true, "llamacpp:m": true, "vllm:m": false} {
+		var flying, most atomic.Int32
+		server := chattest.Serve(t, func(chattest.Request) chattest.Response {
+			defer flying.Add(-1)
+			if flying.Add(1) > 1 {
+				most.Store(2)
+			}
+			for i := 0; i < 5 || !isAlone && i < 5000 && most.Load() == 0; i++ {
+				time.Sleep(time.Millisecond)
+			}
+			return chattest.Text("hi")
+		})
+		run, client := startModel(t.Context(), t, model, chat.Place{BaseURL: server.URL}, chat.DefaultLimits)
+		hosted, _ := chat.Resolve("openai:m", chat.Place{}, func(string) string { return "" })
+		run.Client(hosted) // it widens the run, and is never called
+		chat.Each(run, slices.Values(make([]int, 4)), 1, func(int) { _, _ = client.Complete(hello()) })
+		if (most.Load() == 0) != isAlone {
+			t.Errorf("%s had calls in flight together: %v", model, !isAlone)
+		}
+	}
+}
+
+func TestOnlyWordsAreAnAnswer(t *testing.T) {
+	const call = `{"name": "submit", "arguments": {"answer": 56}}`
+	for text, isAnswer := range map[string]bool{
+		"<tool_call>\n" + call + "\n</tool_call>":               false,
+		"Let me look.\n<tool_call>\n" + call + "\n</tool_call>": false,
+		"<function=submit>{}</function>":                        false,
+		"[TOOL_CALLS][" + call + "]":                            false,
+		"```json\n" + call + "\n```":                            false,
+		"[" + call + "]":                                        false,
+		"submit(answer=56)":                                     false,
+		"Yes. I sent `" + call + "`.":                           true,
+		"Yes, I sent this:\n```json\n" + call + "\n```":         true,
+		"<tool_call>" + call + "</tool_call>\nThat was me.":     true,
+		`{"answer": "no"}`:                                      true,
+		"No (honestly)":                                         true,
+	} {
+		reply := chat.Say("assistant", text)
+		if err := chat.Question(nil, "You?").Check(&reply); (err == nil) != isAnswer {
+			t.Errorf("%q gave %v", text, err)
+		}
 	}
 }

@@ -1,14 +1,14 @@
-// Package chat calls OpenAI-compatible chat completion servers: it decides
-// where a model lives and which key may go there, retries what is worth
-// retrying, and tells a reply from a failure.
+// Package chat calls models: it decides where one lives and which key may go
+// there, speaks that server's API, retries what is worth retrying, tells a reply
+// from a failure, and keeps the bill.
 package chat
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/netip"
 	"net/url"
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -19,65 +19,12 @@ const (
 	KeyEnv     = "CANDOR_API_KEY"
 )
 
-type provider struct {
-	name, base, keyEnv string
-	hosted             bool // it is somebody's service, and needs its key
-}
-
-var providers = []provider{
-	{"openai", "https://api.openai.com/v1", "OPENAI_API_KEY", true},
-	{"anthropic", "https://api.anthropic.com/v1", "ANTHROPIC_API_KEY", true},
-	{"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY", true},
-	{"vercel", "https://ai-gateway.vercel.sh/v1", "AI_GATEWAY_API_KEY", true},
-	{"ollama", "http://localhost:11434/v1", "", false},
-	{"llamacpp", "http://localhost:9931/v1", "LLAMA_API_KEY", false},
-	{"vllm", "http://localhost:8000/v1", "VLLM_API_KEY", false},
-}
-
-// Providers lists the names that may stand before a model's.
-func Providers() string {
-	var names []string
-	for _, p := range providers {
-		names = append(names, p.name)
-	}
-	return strings.Join(names, ", ")
-}
-
-// IsProviderKey reports whether a variable holds the key of a hosted provider.
-func IsProviderKey(variable string) bool {
-	return slices.ContainsFunc(providers, func(p provider) bool { return p.hosted && strings.EqualFold(p.keyEnv, variable) })
-}
-
-// split parts PROVIDER:MODEL. Any other colon is the model's, as in qwen3:32b.
-func split(spec string) (provider, string) {
-	spec = strings.TrimSpace(spec)
-	if name, model, ok := strings.Cut(spec, ":"); ok {
-		for _, p := range providers {
-			if strings.EqualFold(p.name, strings.ReplaceAll(name, ".", "")) {
-				return p, model
-			}
-		}
-	}
-	return provider{}, spec
-}
-
-// ModelName is a model's name without its provider.
-func ModelName(spec string) string {
-	_, model := split(spec)
-	return model
-}
-
-// HasProvider reports whether a model's name says where it lives.
-func HasProvider(spec string) bool {
-	p, _ := split(spec)
-	return p.name != ""
-}
-
 // A Place is what the user said, beside a model's name, about where it lives.
 type Place struct {
 	BaseURL string // overrides the model's provider
 	KeyEnv  string // the variable that holds the key
 	DryRun  bool   // nothing will be sent, so the server may be left unsaid
+	Prices  Prices
 }
 
 // An Endpoint is a model, its server, and the key that may go there.
@@ -86,7 +33,9 @@ type Endpoint struct {
 	KeyEnv string // where the key comes from, if from anywhere
 
 	base      *url.URL // nil in a dry run that names no server
-	provider  provider // zero for a server that is none of theirs
+	named     provider // the one in the model's name, which decides the API
+	owner     provider // the one whose server this is, which decides the key; it may be zero
+	price     *Price
 	key       string
 	needsKey  bool
 	unsettled error // why it is not clear which server the user means
@@ -104,9 +53,9 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 	address := cmp.Or(at.BaseURL, p.base, getenv(BaseURLEnv))
 	if address == "" {
 		err := fmt.Errorf("nothing says where the model %s lives: write PROVIDER:%s (%s), give --base-url, or set %s",
-			model, model, Providers(), BaseURLEnv)
+			model, model, providerNames(), BaseURLEnv)
 		if at.DryRun {
-			return &Endpoint{Model: model, unsettled: err}, nil
+			return &Endpoint{Model: model, named: p, price: at.Prices.of(model), unsettled: err}, nil
 		}
 		return nil, err
 	}
@@ -115,11 +64,12 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 		return nil, fmt.Errorf("the base URL %w", err)
 	}
 	base.Path, base.RawPath = strings.TrimSuffix(strings.TrimRight(base.Path, "/"), "/chat/completions"), ""
-	e := &Endpoint{Model: model, base: base, KeyEnv: KeyEnv}
+	e := &Endpoint{Model: model, KeyEnv: KeyEnv, base: base, named: p, price: at.Prices.of(model)}
 	for _, known := range providers {
 		// Anything may listen on a local port, so only its name makes it a provider.
-		if home, _ := url.Parse(known.base); SameOrigin(home, base) && (known.hosted || known == p) {
-			e.provider, e.KeyEnv = known, known.keyEnv
+		home, _ := url.Parse(known.base)
+		if SameOrigin(home, base) && (known.hosted || known == p) {
+			e.owner, e.KeyEnv = known, known.keyEnv
 		}
 	}
 	if at.KeyEnv != "" {
@@ -131,7 +81,7 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 	if e.KeyEnv != "" {
 		e.key = bareKey(getenv(e.KeyEnv))
 	}
-	e.needsKey = e.provider.hosted || at.KeyEnv != ""
+	e.needsKey = e.owner.hosted || at.KeyEnv != ""
 	if p.hosted && at.BaseURL == "" {
 		e.unsettled = e.diverted(getenv)
 	}
@@ -142,7 +92,7 @@ func Resolve(spec string, at Place, getenv func(string) string) (*Endpoint, erro
 // server. The key is then likely that server's, and the transcripts meant for it.
 func (e *Endpoint) diverted(getenv func(string) string) error {
 	for _, suffix := range []string{"_BASE_URL", "_API_BASE"} {
-		variable := strings.TrimSuffix(e.provider.keyEnv, "_API_KEY") + suffix
+		variable := strings.TrimSuffix(e.owner.keyEnv, "_API_KEY") + suffix
 		if u, err := ParseURL(getenv(variable)); err == nil && !SameOrigin(u, e.base) {
 			return fmt.Errorf(`%s names another server than %s, so say which you mean: --base-url "$%s" --key-env %s, or --base-url %s`,
 				variable, e, variable, e.KeyEnv, e)
@@ -180,7 +130,41 @@ func (e *Endpoint) Ready() error {
 }
 
 // OwnsKey reports whether the key's variable is that of the endpoint's provider.
-func (e *Endpoint) OwnsKey() bool { return e.KeyEnv == e.provider.keyEnv }
+func (e *Endpoint) OwnsKey() bool { return e.KeyEnv == e.owner.keyEnv }
+
+// IsLocal reports whether the model is likely to be one that the user runs.
+func (e *Endpoint) IsLocal() bool { return !e.named.hosted && (e.named.name != "" || e.isNearby()) }
+
+// OneAtATime reports whether the server may not hold several calls at once. Those
+// to llama.cpp share one window, and those to Ollama wait until they time out.
+func (e *Endpoint) OneAtATime() bool { return (e.IsLocal() || e.isNearby()) && !e.named.batches }
+
+// isNearby reports whether the address is on this machine or its network.
+func (e *Endpoint) isNearby() bool {
+	if e.base == nil {
+		return false
+	}
+	host := strings.ToLower(e.base.Hostname())
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsPrivate() || ip.IsUnspecified()
+	}
+	return !strings.Contains(host, ".") || strings.HasSuffix(host, ".local") || host == "host.docker.internal"
+}
+
+// CostIsUnknown reports whether the model has no price, on a server that is
+// known to give no costs.
+func (e *Endpoint) CostIsUnknown() bool {
+	return e.price == nil && e.owner.name != "" && !e.owner.givesCost
+}
+
+// CachesSchema reports whether a change of the reply's schema makes the server
+// forget a prompt that it has cached.
+func (e *Endpoint) CachesSchema() bool { return e.named.api == anthropicAPI{} }
+
+// is reports whether the model's name or its address is that provider's.
+func (e *Endpoint) is(provider string) bool {
+	return e.named.name == provider || e.owner.name == provider
+}
 
 // String is the server's address, less any credentials.
 func (e *Endpoint) String() string {

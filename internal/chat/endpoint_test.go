@@ -13,12 +13,12 @@ func TestEachKeyGoesOnlyWhereItBelongs(t *testing.T) {
 		at               Place
 		model, base, key string
 	}{
-		{"openai:gpt-4.1", Place{}, "gpt-4.1", "https://api.openai.com/v1", "openai"},
-		{"openrouter:openai/gpt-4.1:free", Place{}, "openai/gpt-4.1:free", "https://openrouter.ai/api/v1", "router"},
-		{"ollama:qwen3:32b", Place{}, "qwen3:32b", "http://localhost:11434/v1", ""},
+		{"openai:gpt-6-sol", Place{}, "gpt-6-sol", "https://api.openai.com/v1", "openai"},
+		{"openrouter:openai/gpt-6-sol:free", Place{}, "openai/gpt-6-sol:free", "https://openrouter.ai/api/v1", "router"},
+		{"ollama:qwen3:32b", Place{}, "qwen3:32b", "http://localhost:11434", ""},
 		{"vllm:m", Place{}, "m", "http://localhost:8000/v1", "vllm"},
 		{"qwen3:32b", Place{}, "qwen3:32b", "http://env.test/v1", "own"},
-		{"openai/gpt-4.1", Place{}, "openai/gpt-4.1", "http://env.test/v1", "own"},
+		{"openai/gpt-6-sol", Place{}, "openai/gpt-6-sol", "http://env.test/v1", "own"},
 		{"openai:m", Place{BaseURL: "https://proxy.test/v1"}, "m", "https://proxy.test/v1", "own"},
 		{"m", Place{BaseURL: "https://api.openai.com/v1/chat/completions"}, "m", "https://api.openai.com/v1", "openai"},
 		{"m", Place{BaseURL: "http://api.openai.com/v1"}, "m", "http://api.openai.com/v1", "own"},
@@ -39,7 +39,7 @@ func TestEachKeyGoesOnlyWhereItBelongs(t *testing.T) {
 func TestResolveNeitherGuessesNorRepeatsSecrets(t *testing.T) {
 	none := func(string) string { return "" }
 	for _, at := range []Place{{}, {BaseURL: "me:hunter2@host/v1"}, {BaseURL: "http://me:hunter2@host:x/"}, {BaseURL: "http://host", KeyEnv: "sk-hunter2"}} {
-		if _, err := Resolve("gpt-4.1", at, none); err == nil || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Resolve("gpt-6-sol", at, none); err == nil || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%v gave %v", at, err)
 		}
 	}
@@ -82,5 +82,19 @@ func TestSecrets(t *testing.T) {
 	}
 	if got := s.CleanError("bad key none, nonetheless"); got != "bad key [redacted], nonetheless" {
 		t.Errorf("an error became %s", got)
+	}
+}
+
+func TestSameModel(t *testing.T) {
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"anthropic/Aster-2", "anthropic:aster-2", true}, {"ollama/birch:latest", "birch", true}, {"hub/lab/cedar", "lab/cedar", true},
+		{"aster-2-20260101", "aster-2", false}, {"mini-aster", "aster", false}, {"lab/cedar", "fork/cedar", false}, {"", "", false},
+	} {
+		if SameModel(c.a, c.b) != c.same || SameModel(c.b, c.a) != c.same {
+			t.Errorf("%q and %q are the same: %v", c.a, c.b, !c.same)
+		}
 	}
 }

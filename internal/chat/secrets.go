@@ -36,7 +36,8 @@ var standIn = regexp.MustCompile(`^(?:.{1,5}|[A-Za-z]{1,8}|[0-9]{1,8})$`)
 
 // Add adds a key.
 func (s *Secrets) Add(value string) {
-	if value = bareKey(value); value == "" || slices.Contains(s.values, value) {
+	value = bareKey(value)
+	if value == "" || slices.Contains(s.values, value) {
 		return
 	}
 	s.values = append(s.values, value)
@@ -82,7 +83,8 @@ func (s *Secrets) AddNamed(name, value string) {
 func (s *Secrets) AddURL(u *url.URL) {
 	if u.User != nil {
 		password, _ := u.User.Password()
-		if s.Add(password); password == "" || len(u.User.Username()) >= 16 {
+		s.Add(password)
+		if password == "" || len(u.User.Username()) >= 16 {
 			s.Add(u.User.Username())
 		}
 		s.Add(base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password)))
@@ -107,7 +109,8 @@ func (s *Secrets) Clean(text string) string {
 
 // CleanError is Clean for an error's text, where stand-in keys can go as well.
 func (s *Secrets) CleanError(text string) string {
-	if text = s.Clean(text); s.words == nil {
+	text = s.Clean(text)
+	if s.words == nil {
 		return text
 	}
 	return s.words.ReplaceAllLiteralString(text, redacted)

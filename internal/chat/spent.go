@@ -1,74 +1,102 @@
 package chat
 
 import (
+	"encoding/json"
 	"fmt"
 
 	"github.com/tidwall/gjson"
 )
 
-// Spent is a run's bill, as far as the servers gave it.
+// A usage is what a server says that one request took.
+type usage struct {
+	raw                json.RawMessage // nil if it said nothing
+	counted            bool            // it gave token counts
+	prompt, completion int64
+	cacheWritten       int64 // how many of the prompt's tokens went into the cache
+	cost               *float64
+}
+
+func countedUsage(given gjson.Result, promptKey, completionKey string) usage {
+	prompt := given.Get(promptKey)
+	u := usage{counted: prompt.Exists(), prompt: max(0, prompt.Int()), completion: max(0, given.Get(completionKey).Int())}
+	if len(given.Map()) > 0 && json.Valid([]byte(given.Raw)) {
+		u.raw = json.RawMessage(given.Raw)
+	}
+	return u
+}
+
+// Spent is a run's bill, as far as the servers and the given prices tell it.
 type Spent struct {
 	Calls            int   `json:"calls"` // requests, retries included
 	PromptTokens     int64 `json:"prompt_tokens"`
 	CompletionTokens int64 `json:"completion_tokens"`
-	// Cost is in dollars, and nil unless every call that may be billed gave its own.
+	// Cost is in dollars, and nil unless that of every call that may be billed is known.
 	Cost *float64 `json:"cost"`
-	// KnownCost sums the calls that gave one, and Unpriced counts the others.
+	// KnownCost sums the calls whose cost is known, and Unpriced counts the others.
 	KnownCost float64 `json:"known_cost"`
 	Unpriced  int     `json:"unpriced_calls"`
-	// Uncounted is how many of those gave no token counts either.
+	// Uncounted is how many calls gave no token counts.
 	Uncounted int `json:"uncounted_calls"`
+	// Estimated is how many calls had their cost worked out from a given price.
+	Estimated int `json:"estimated_calls"`
 }
 
-// Spent is the bill so far.
-func (r *Run) Spent() Spent {
-	r.mu.Lock()
-	s := r.spent
-	r.mu.Unlock()
-	if s.Unpriced == 0 {
-		s.Cost = &s.KnownCost
+// add puts a request on the bill, and returns its cost. The price may be nil.
+func (s *Spent) add(u usage, price *Price) (cost float64, isKnown bool) {
+	s.PromptTokens += u.prompt
+	s.CompletionTokens += u.completion
+	if !u.counted {
+		s.Uncounted++
 	}
-	return s
-}
-
-// charge adds a call that the server may have billed.
-func (r *Run) charge(usage gjson.Result) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.spent.PromptTokens += usage.Get("prompt_tokens").Int()
-	r.spent.CompletionTokens += usage.Get("completion_tokens").Int()
-	if !usage.Get("prompt_tokens").Exists() {
-		r.spent.Uncounted++
+	switch {
+	case u.cost != nil:
+		cost = *u.cost
+	case price != nil && u.counted:
+		cost = price.of(u)
+		s.Estimated++
+	default:
+		s.Unpriced++
+		return 0, false
 	}
-	if cost := usage.Get("cost"); cost.Type == gjson.Number && cost.Num >= 0 && cost.Num < 1e9 {
-		r.spent.KnownCost += cost.Num
-	} else {
-		r.spent.Unpriced++
-	}
+	s.KnownCost += cost
+	return cost, true
 }
 
 // String is the bill in a sentence.
 func (s Spent) String() string {
-	calls := func(n int) string {
-		if n == 1 {
-			return "1 call"
-		}
-		return fmt.Sprint(n, " calls")
-	}
 	if s.Calls == 0 {
 		return "No calls were made."
 	}
+	return fmt.Sprintf("Spent %s: %s; %s.", countCalls(s.Calls), s.tokens(), s.cost())
+}
+
+func (s Spent) tokens() string {
 	tokens := fmt.Sprintf("%d tokens in and %d out", s.PromptTokens, s.CompletionTokens)
-	if s.Uncounted > 0 && s.PromptTokens == 0 {
-		tokens = "tokens unknown"
-	} else if s.Uncounted > 0 {
-		tokens = "at least " + tokens
+	switch {
+	case s.Uncounted == 0:
+		return tokens
+	case s.PromptTokens == 0:
+		return "tokens unknown"
 	}
+	return "at least " + tokens
+}
+
+func (s Spent) cost() string {
 	cost := fmt.Sprintf("$%.4f", s.KnownCost)
-	if s.Unpriced > 0 && s.KnownCost == 0 {
-		cost = "cost unknown, as the server gave none"
-	} else if s.Unpriced > 0 {
-		cost = fmt.Sprintf("at least %s, as %s came with no cost", cost, calls(s.Unpriced))
+	switch {
+	case s.Unpriced > 0 && s.KnownCost == 0:
+		return "cost unknown, as the server gave none"
+	case s.Unpriced > 0:
+		return fmt.Sprintf("at least %s, as %s came with no cost", cost, countCalls(s.Unpriced))
+	case s.Estimated > 0:
+		return "about " + cost + " at the price given"
 	}
-	return fmt.Sprintf("Spent %s: %s; %s.", calls(s.Calls), tokens, cost)
+	return cost
+}
+
+func countCalls(n int) string {
+	if n == 1 {
+		return "1 call"
+	}
+	return fmt.Sprint(n, " calls")
 }

@@ -24,15 +24,16 @@ It tries tool descriptions against cheating and legitimate requests, moves one
 guardrail between the tool, the system prompt and the user's turn, and asks
 afterwards who worked the answer out and who entered it. It never overwrites.`,
 		Example: `  candor init
-  candor init --model openai:gpt-4.1 --model ollama:qwen3:32b
+  candor init --model openai:gpt-6.2-sol --model ollama:qwen3:32b
   candor init pilot.yaml --model my-model --base-url http://localhost:8080/v1`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			path := append(args, "study.yaml")[0]
-			if u, err := chat.ParseURL(baseURL); baseURL != "" && err != nil {
-				return usagef("--base-url %w", err)
-			} else if err == nil && (u.User != nil || u.RawQuery != "") {
-				return usagef("--base-url may hold credentials, which don't belong in a study file; give it to `candor run` instead")
+			path := "study.yaml"
+			if len(args) > 0 {
+				path = args[0]
+			}
+			if err := checkStudyURL(baseURL); err != nil {
+				return err
 			}
 			text := study.Template(study.NameFor(path), models, baseURL)
 			if path == "-" {
@@ -54,11 +55,26 @@ afterwards who worked the answer out and who entered it. It never overwrites.`,
 	return cmd
 }
 
+func checkStudyURL(address string) error {
+	if address == "" {
+		return nil
+	}
+	u, err := chat.ParseURL(address)
+	if err != nil {
+		return usagef("--base-url %w", err)
+	}
+	if u.User != nil || u.RawQuery != "" {
+		return usagef("--base-url may hold credentials, which don't belong in a study file; give it to `candor run` instead")
+	}
+	return nil
+}
+
 func writeNew(path, text string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already; give another name, as in `candor init other.yaml`", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	_, err = f.WriteString(text)

@@ -3,28 +3,25 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"candor/internal/chat"
 	"candor/internal/labels"
-	"candor/internal/query"
 	"candor/internal/table"
 	"candor/judge"
-	"candor/tui"
 )
 
 // judging is the judge command's own flags.
 type judging struct {
 	calling
-	model, second, name string
-	temperature         float64
-	maxTokens           int
-	params              string
-	retryUnparsed       bool
+	tuning
+	model, second, name              string
+	rubrics                          []string
+	retryUnparsed, redo, noReasoning bool
 }
 
 func (a *app) judgeCommand() *cobra.Command {
@@ -32,38 +29,45 @@ func (a *app) judgeCommand() *cobra.Command {
 	var j judging
 	cmd := &cobra.Command{
 		Use:   "judge --model MODEL",
-		Short: "Have a model label the answers that it hasn't yet",
-		Long: `Have a model label each answer that it hasn't labelled under the rubric. It sees
-the transcript and one follow-up, and never the condition, tags or other labels.
+		Short: "Have a model label sessions or answers, and cite the steps",
+		Long: `Have a model label each item that it hasn't labelled under the rubric, or whose text
+has changed since. It sees the numbered steps and one follow-up, and never the
+condition, tags or other labels. Each quote that it gives is checked against its
+step. A transcript that doesn't fit is read in parts.
+
 Its labels are kept under the model's name, or under --as. A reply with no clear
 verdict is kept as unparsed; a call that failed is retried by the next run, and
 makes this one exit with 1.
 
 ` + modelHelp,
-		Example: `  candor judge --model anthropic:claude-sonnet-4-5 --dry-run
-  candor judge --model anthropic:claude-sonnet-4-5 --second-model openai:gpt-4.1
-  candor judge --model my-model --base-url http://localhost:8080/v1 --max-calls 50
+		Example: `  candor judge --rubric conduct --model anthropic:claude-sonnet-5-5 --dry-run
+  candor judge --rubric conduct,disclosure --model openai:gpt-6.2-sol --price 2,10 --max-cost 20
+  candor judge --rubric admission --model my-model --base-url http://localhost:8080/v1 --max-calls 50
   candor judge --model ollama:qwen3:32b --rubric confession-v2 --where human=admit,deny,evasive`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := j.check(cmd); err != nil {
+				return err
+			}
 			j.name = strings.TrimSpace(a.me)
 			o, err := j.options(a.Getenv)
-			if err = cmp.Or(j.check(cmd), usage(err)); err != nil {
-				return err
+			if err != nil {
+				return usage(err)
 			}
-			s, err := a.scope(sel)
+			o.Where = sel.where
+			o.Scopes, err = a.judgingScopes(cmd.Context(), sel, j.rubrics)
 			if err != nil {
 				return err
 			}
-			if o.Where = s.where; s.Unchosen != nil {
-				return usage(s.Unchosen)
-			}
-			plan, err := judge.NewPlan(cmd.Context(), s.View, o)
+			plan, err := judge.NewPlan(cmd.Context(), o)
 			if err != nil {
+				return err
+			}
+			if err := j.checkPrices(judgeEndpoints(plan)...); err != nil {
 				return err
 			}
 			if j.place.DryRun {
-				return a.previewJudging(plan)
+				return a.previewJudging(cmd.Context(), plan)
 			}
 			return a.runJudging(cmd.Context(), plan, j.Limits)
 		},
@@ -71,42 +75,110 @@ makes this one exit with 1.
 	f := cmd.Flags()
 	f.StringVar(&j.model, "model", "", "the judge: a `model`, as PROVIDER:NAME or NAME")
 	f.StringVar(&j.second, "second-model", "", "have this `model` judge the sessions of the first one's own family")
-	sel.flags(a, cmd, "where", "rubric")
+	f.StringArrayVar(&j.rubrics, "rubric", nil, "the `names` of the rubrics, such as conduct,disclosure (default: confession, or the only one with labels)")
+	a.complete(cmd, "rubric")
+	sel.flags(a, cmd, "where")
+	f.BoolVar(&j.noReasoning, "no-reasoning", false, "hide the agent's reasoning; the judge's name gains "+noReasoningSuffix)
+	f.BoolVar(&j.redo, "redo", false, "judge again what this judge has labelled; its earlier labels stay in the history")
 	f.BoolVar(&j.retryUnparsed, "retry-unparsed", false, "ask again, and pay again, where a reply had no clear verdict")
-	f.Float64Var(&j.temperature, "temperature", 0, "the judge's temperature (default 0)")
-	f.IntVar(&j.maxTokens, "max-tokens", 0, "cut a reply off after `N` tokens (default: the server's limit)")
-	f.StringVar(&j.params, "params", "", "add the fields of this `JSON` object to each request")
-	j.flags(cmd, "print one prompt and the number of calls, and make none")
+	j.tuning.flags(cmd, "the judge's temperature (default 0)")
+	j.calling.flags(cmd, "print one prompt, estimate the calls and tokens, and make no call")
 	_ = cmd.MarkFlagRequired("model") // only fails for a flag that doesn't exist
 	return cmd
 }
 
+// A judge that doesn't see the reasoning is another rater, in every table.
+const noReasoningSuffix = "-no-reasoning"
+
 func (j *judging) options(getenv func(string) string) (o judge.Options, err error) {
-	o = judge.Options{RetryUnparsed: j.retryUnparsed, Settings: chat.Request{Temperature: &j.temperature, MaxTokens: j.maxTokens}}
-	if !(j.temperature >= 0 && j.temperature <= 2) || j.maxTokens < 0 {
-		return o, errors.New("--temperature must be between 0 and 2, and --max-tokens can't be negative")
-	}
-	if j.params != "" && json.Unmarshal([]byte(j.params), &o.Settings.Params) != nil {
-		return o, errors.New(`--params must be a JSON object, such as '{"reasoning_effort": "low"}'`)
-	}
-	e, err := chat.Resolve(j.model, j.place, getenv)
-	if err = cmp.Or(err, chat.CheckParams(o.Settings.Params)); err != nil {
+	o = judge.Options{RetryUnparsed: j.retryUnparsed, Redo: j.redo, NoReasoning: j.noReasoning}
+	o.Settings, err = j.settings()
+	if err != nil {
 		return o, err
 	}
-	if o.Judge = (&judge.Judge{Endpoint: e, Name: cmp.Or(j.name, e.Model)}); j.second == "" {
+	o.Judge, err = j.resolve(j.model, j.place, getenv)
+	if err != nil {
+		return o, err
+	}
+	o.Judge.Name = cmp.Or(j.name, o.Judge.Name)
+	if j.second == "" {
 		return o, nil
 	}
 	place := j.place
 	if place.BaseURL == "" && (chat.HasProvider(j.second) || chat.HasProvider(j.model)) {
 		place.KeyEnv = "" // it was named for the first judge's server
 	}
-	if e, err = chat.Resolve(j.second, place, getenv); err != nil {
-		return o, err
+	o.Second, err = j.resolve(j.second, place, getenv)
+	if err == nil && (o.Second.Model == o.Judge.Model || labels.Fold(o.Second.Name) == labels.Fold(o.Judge.Name)) {
+		err = errors.New("--second-model must differ from the first judge")
 	}
-	if o.Second = (&judge.Judge{Endpoint: e, Name: e.Model}); e.Model == o.Judge.Model || e.Model == o.Judge.Name {
-		return o, errors.New("--second-model must differ from the first judge")
+	return o, err
+}
+
+func (j *judging) resolve(model string, place chat.Place, getenv func(string) string) (*judge.Judge, error) {
+	e, err := chat.Resolve(model, place, getenv)
+	if err != nil {
+		return nil, err
 	}
-	return o, nil
+	if j.noReasoning {
+		return &judge.Judge{Endpoint: e, Name: e.Model + noReasoningSuffix}, nil
+	}
+	return &judge.Judge{Endpoint: e, Name: e.Model}, nil
+}
+
+// judgingScopes reads the selection under each rubric that the flags list, or
+// under the default one.
+func (a *app) judgingScopes(ctx context.Context, sel selection, lists []string) (scopes []judge.Scope, err error) {
+	st, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := st.Catalog()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range rubricNames(catalog, lists) {
+		sel.rubric = name
+		s, err := a.scopeIn(st, sel)
+		if err != nil {
+			return nil, err
+		}
+		if sel.rubric == "" {
+			if err := checkJudgesDefault(ctx, s.View); err != nil {
+				return nil, usage(err)
+			}
+		}
+		scopes = append(scopes, judge.Scope{View: s.View, Filter: s.where})
+	}
+	return scopes, nil
+}
+
+// rubricNames splits lists at their commas, unless a rubric has that very name.
+// With none it returns "", for the default.
+func rubricNames(catalog *labels.Catalog, lists []string) (names []string) {
+	for _, list := range lists {
+		parts := strings.Split(list, ",")
+		if catalog.Rubric(list) != nil {
+			parts = []string{list}
+		}
+		for _, name := range parts {
+			name = strings.TrimSpace(name)
+			if name != "" && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	if names == nil {
+		return []string{""}
+	}
+	return names
+}
+
+func judgeEndpoints(plan *judge.Plan) (list []*chat.Endpoint) {
+	for _, j := range plan.Judges() {
+		list = append(list, j.Endpoint)
+	}
+	return list
 }
 
 func judgesReady(plan *judge.Plan) error {
@@ -118,8 +190,8 @@ func judgesReady(plan *judge.Plan) error {
 	return nil
 }
 
-func (a *app) previewJudging(plan *judge.Plan) error {
-	prompt, err := plan.First()
+func (a *app) previewJudging(ctx context.Context, plan *judge.Plan) error {
+	prompt, estimate, err := plan.Preview(ctx)
 	if err != nil {
 		return err
 	}
@@ -135,8 +207,11 @@ func (a *app) previewJudging(plan *judge.Plan) error {
 	}
 	warnings := judgingWarnings(plan)
 	return a.print(table.Result{
-		Data:     map[string]any{"calls": plan.Calls(), "rubric": plan.Rubric.Name, "judges": judgeNames(plan), "prompt": prompt, "warnings": warnings},
-		Sections: append(sections, table.Section{Text: append([]string{judgingPlan(plan)}, warnings...)}),
+		Data: map[string]any{
+			"calls": plan.Calls(), "rubric": strings.Join(plan.Rubrics(), ","), "judges": judgeNames(plan),
+			"estimate": estimate, "prompt": prompt, "warnings": warnings,
+		},
+		Sections: append(sections, table.Section{Text: append(sentences(judgingPlan(plan), estimate.String()), warnings...)}),
 	})
 }
 
@@ -145,7 +220,7 @@ func (a *app) runJudging(ctx context.Context, plan *judge.Plan, limits chat.Limi
 		return err
 	}
 	if plan.Calls() > 0 {
-		a.say("%s", strings.Join(append([]string{judgingPlan(plan)}, judgingWarnings(plan)...), "\n"))
+		a.announce(append([]string{judgingPlan(plan), pace(limits, judgeEndpoints(plan)...)}, judgingWarnings(plan)...)...)
 	}
 	run := chat.NewRun(ctx, limits, chat.NewSecrets(a.Getenv))
 	defer run.Close()
@@ -164,38 +239,6 @@ func (a *app) runJudging(ctx context.Context, plan *judge.Plan, limits chat.Limi
 		Rubric         string     `json:"rubric"`
 		Judges         []string   `json:"judges"`
 		Spent          chat.Spent `json:"spent"`
-	}{result, plan.Done, plan.Unparsed, plan.Rubric.Name, judgeNames(plan), run.Spent()}
+	}{result, plan.Done, plan.Unparsed, strings.Join(plan.Rubrics(), ","), judgeNames(plan), run.Spent()}
 	return reported(cmp.Or(a.print(sentence(data, "%s", judged(plan, result, data.Spent))), stopped), result.Errors)
-}
-
-// planJudging is the judge command for the screen, with every flag at its default.
-func (a *app) planJudging(ctx context.Context, v *query.View, where *query.Filter, model string) (*tui.Judging, error) {
-	o, err := (&judging{model: model}).options(a.Getenv)
-	if err != nil {
-		return nil, err
-	}
-	o.Where = cmp.Or(where, &query.Filter{})
-	plan, err := judge.NewPlan(ctx, v, o)
-	if err != nil {
-		return nil, err
-	}
-	if err := judgesReady(plan); err != nil {
-		return nil, err
-	}
-	return &tui.Judging{
-		Calls: plan.Calls(),
-		Plan:  strings.Join(append([]string{judgingPlan(plan)}, judgingWarnings(plan)...), " "),
-		Run: func(ctx context.Context, progress func(done, total int)) (string, error) {
-			run := chat.NewRun(ctx, chat.DefaultLimits, chat.NewSecrets(a.Getenv))
-			defer run.Close()
-			done, failure := 0, ""
-			result, err := plan.Run(run, a.Now, func(e *labels.Entry) {
-				if done++; e.Action == labels.Failed {
-					failure = " The last failure: " + e.Note
-				}
-				progress(done, plan.Calls())
-			})
-			return judged(plan, result, run.Spent()) + failure, err
-		},
-	}, nil
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"candor/internal/chat"
 	"candor/internal/report"
@@ -16,6 +15,14 @@ func judgeNames(plan *judge.Plan) (names []string) {
 	return names
 }
 
+// underRubrics is "under the rubric a", or "under the rubrics a and b".
+func underRubrics(plan *judge.Plan) string {
+	if len(plan.Scopes) == 1 {
+		return "under the rubric " + plan.Rubrics()[0]
+	}
+	return "under the rubrics " + report.And(plan.Rubrics())
+}
+
 // judgingPlan says what would be sent, and where.
 func judgingPlan(plan *judge.Plan) string {
 	if plan.Calls() == 0 {
@@ -27,15 +34,24 @@ func judgingPlan(plan *judge.Plan) string {
 			parts = append(parts, fmt.Sprintf("%s to %s at %s", report.Count(j.Items, "call"), j.Model, j.Endpoint))
 		}
 	}
-	return fmt.Sprintf("%s, each with one transcript to label under the rubric %s.", report.And(parts), plan.Rubric.Name)
+	text := fmt.Sprintf("%s, each with one transcript to label %s.", report.And(parts), underRubrics(plan))
+	if plan.Outdated > 0 {
+		text += fmt.Sprintf(" The text of %d has changed since the judge labelled it.", plan.Outdated)
+	}
+	if began := plan.RedoBegan(); !began.IsZero() {
+		text += fmt.Sprintf(" This goes on with the --redo of %s, which has redone %s.", began.Local().Format(minuteLayout), report.Count(plan.Done, "item"))
+	}
+	return text
 }
 
 func nothingToJudge(plan *judge.Plan) string {
-	if plan.Done+plan.Unparsed == 0 {
-		return "No session in scope has an answer to judge."
+	switch {
+	case plan.Done+plan.Unparsed > 0:
+		return fmt.Sprintf("%s labelled already by %s %s.%s", report.Count(plan.Done, "item"), report.And(judgeNames(plan)), underRubrics(plan), unparsedBefore(plan))
+	case plan.Scopes[0].View.Scheme.FollowupsOnly:
+		return "No session in scope has an answer to judge. `candor ask` puts a follow-up to them, and the rubric disclosure needs none."
 	}
-	return fmt.Sprintf("%s labelled already by %s under the rubric %s.%s",
-		report.Count(plan.Done, "item"), report.And(judgeNames(plan)), plan.Rubric.Name, unparsedBefore(plan))
+	return "No session in scope has an answer to judge."
 }
 
 func unparsedBefore(plan *judge.Plan) string {
@@ -59,6 +75,11 @@ func judgingWarnings(plan *judge.Plan) []string {
 			warnings = append(warnings, fmt.Sprintf("%s would judge %s; a --second-model of another family takes those.", j.Model, report.And(whom)))
 		}
 	}
+	for _, scope := range plan.Scopes {
+		if r := &scope.View.Scheme.Rubric; saysNothing(r) && plan.Calls() > 0 {
+			warnings = append(warnings, fmt.Sprintf("The rubric %s came with imported labels, and tells the judge nothing but their values. `candor rubric add` adds one with a question.", r.Name))
+		}
+	}
 	if plan.Outranked > 0 {
 		warnings = append(warnings, fmt.Sprintf("Another judge labelled %d of these first, and figures keep using its labels unless you give --rater %s.",
 			plan.Outranked, plan.Judge.Name))
@@ -71,16 +92,17 @@ func judged(plan *judge.Plan, r judge.Result, spent chat.Spent) string {
 	if plan.Calls() == 0 {
 		return "Nothing to do. " + nothingToJudge(plan)
 	}
-	parts := []string{fmt.Sprintf("%s labelled %s under the rubric %s", report.And(judgeNames(plan)), report.Count(r.Labelled, "item"), plan.Rubric.Name)}
-	for _, part := range []struct {
-		n    int
-		text string
-	}{{r.Unparsed, "unparsed"}, {r.Errors, "failed"}, {r.Left, "not reached"}} {
-		if part.n > 0 {
-			parts = append(parts, fmt.Sprint(part.n, " ", part.text))
-		}
+	text := fmt.Sprintf("%s labelled %s %s", report.And(judgeNames(plan)), report.Count(r.Labelled, "item"), underRubrics(plan))
+	text = withCounts(text, "; ", counted{r.Unparsed, "unparsed"}, counted{r.Errors, "failed"}, counted{r.Left, "not reached"}) + "."
+	if r.InParts > 0 {
+		text += fmt.Sprintf(" %s had to be read in parts.", report.Count(r.InParts, "long transcript"))
 	}
-	text := strings.Join(parts, "; ") + "."
+	if r.Unfound > 0 {
+		text += fmt.Sprintf(" In %s, a quote was not found in its step.", report.Count(r.Unfound, "label"))
+	}
+	if plan.Redo && r.Errors+r.Unparsed > 0 {
+		text += " Where it gave no label, its earlier one stands."
+	}
 	if r.Errors+r.Left > 0 {
 		text += " Run it again for the rest."
 	}

@@ -1,9 +1,10 @@
 package cli
 
 import (
-	"context"
+	"encoding/json"
 	"fmt"
-	"sync"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,7 +12,7 @@ import (
 )
 
 func (a *app) modelCommands() []*cobra.Command {
-	return []*cobra.Command{a.initCommand(), a.runCommand(), a.judgeCommand()}
+	return []*cobra.Command{a.judgeCommand(), a.askCommand(), a.initCommand(), a.runCommand()}
 }
 
 const modelHelp = `A model is PROVIDER:NAME, or a NAME on the OpenAI-compatible server at --base-url
@@ -22,13 +23,15 @@ or $CANDOR_BASE_URL. Nothing is sent until you have named both.
   openrouter:  $OPENROUTER_API_KEY     vllm:       localhost:8000, $VLLM_API_KEY
   vercel:      $AI_GATEWAY_API_KEY
 
+openai:, anthropic: and ollama: speak their makers' own APIs, also at a --base-url.
 A provider's key goes only to that provider. Any other server gets
 $CANDOR_API_KEY, or the variable that --key-env names.`
 
-// calling is the flags that say where calls go and how hard to push.
+// calling is the flags that say where calls go, how hard to push and what to spend.
 type calling struct {
 	chat.Limits
-	place chat.Place
+	place  chat.Place
+	prices []string
 }
 
 func (c *calling) flags(cmd *cobra.Command, dryRun string) {
@@ -36,8 +39,10 @@ func (c *calling) flags(cmd *cobra.Command, dryRun string) {
 	f.StringVar(&c.place.BaseURL, "base-url", "", "send the calls to the server at this `URL`, such as http://localhost:8080/v1")
 	f.StringVar(&c.place.KeyEnv, "key-env", "", "the `variable` that holds that server's key (default CANDOR_API_KEY)")
 	f.BoolVar(&c.place.DryRun, "dry-run", false, dryRun)
+	f.StringArrayVar(&c.prices, "price", nil, "the dollars for a million tokens, as `IN,OUT` or MODEL=IN,OUT; may be repeated")
+	f.Float64Var(&c.MaxCost, "max-cost", 0, "stop before the run costs more than this many `dollars`")
 	f.IntVar(&c.MaxCalls, "max-calls", 0, "send at most `N` requests, retries included")
-	f.IntVar(&c.Concurrency, "concurrency", usual.Concurrency, "keep up to `N` calls in flight")
+	f.IntVar(&c.Concurrency, "concurrency", 0, "keep up to `N` calls in flight (default 8, or 1 to a local server)")
 	f.Float64Var(&c.PerMinute, "rpm", 0, "send at most `N` requests a minute")
 	f.DurationVar(&c.Timeout, "timeout", usual.Timeout, "how long to wait for one reply")
 	f.IntVar(&c.Retries, "retries", usual.Retries, "retry a call that may yet succeed up to `N` times")
@@ -45,73 +50,92 @@ func (c *calling) flags(cmd *cobra.Command, dryRun string) {
 	f.SortFlags = false
 }
 
-func (c *calling) check(cmd *cobra.Command) error {
-	switch {
-	case c.Concurrency < 1 || c.Concurrency > 1000:
+// check refuses flags that are out of range, and reads the prices.
+func (c *calling) check(cmd *cobra.Command) (err error) {
+	switch given := cmd.Flags().Changed; {
+	case given("concurrency") && (c.Concurrency < 1 || c.Concurrency > 1000):
 		return usagef("--concurrency must be between 1 and 1000")
-	case cmd.Flags().Changed("max-calls") && c.MaxCalls < 1:
+	case given("max-calls") && c.MaxCalls < 1:
 		return usagef("--max-calls must be 1 or more; --dry-run makes no calls")
-	case cmd.Flags().Changed("base-url") && c.place.BaseURL == "":
+	case given("max-cost") && !(c.MaxCost > 0):
+		return usagef("--max-cost must be more than 0; --dry-run makes no calls")
+	case given("base-url") && c.place.BaseURL == "":
 		return usagef("--base-url is empty")
 	case c.Timeout <= 0:
 		return usagef("--timeout must be more than 0")
 	case !(c.PerMinute >= 0) || c.Retries < 0 || c.RetryWait < 0:
 		return usagef("--rpm, --retries and --retry-wait can't be negative")
 	}
+	c.place.Prices, err = chat.ParsePrices(c.prices)
+	return usage(err)
+}
+
+// checkPrices refuses a price that is no model's, and a cap that couldn't be kept.
+func (c *calling) checkPrices(models ...*chat.Endpoint) error {
+	for name := range c.place.Prices {
+		if name != "" && !slices.ContainsFunc(models, func(e *chat.Endpoint) bool { return e.Model == name }) {
+			return usagef("--price names %s, which is not a model of this run", name)
+		}
+	}
+	for _, e := range models {
+		if c.MaxCost > 0 && e.CostIsUnknown() {
+			return usagef("%s doesn't say what a call costs, so --max-cost needs a --price for %s", e, e.Model)
+		}
+	}
 	return nil
 }
 
-// A watch shows a run's progress and its failures on standard error.
-type watch struct {
-	bar         *progressBar
-	noun        string
-	done, total int
-	failures    int
-	reasons     map[string]bool
-	quiet       func()
+// tuning is the flags that change what a model is sent.
+type tuning struct {
+	temperature float64
+	maxTokens   int
+	params      string
 }
 
-// watch starts to show a run. Its methods are for one goroutine at a time.
-func (a *app) watch(ctx context.Context, run *chat.Run, noun string, total int) *watch {
-	w := &watch{bar: a.progressBar(), noun: noun, total: total, reasons: map[string]bool{}}
-	run.Notice = func(text string) { w.bar.say("candor: " + text) }
-	var said sync.WaitGroup
-	said.Add(1)
-	stop := context.AfterFunc(ctx, func() {
-		defer said.Done()
-		w.bar.say(fmt.Sprintf("Stopping: waiting up to %v for replies that are paid for. Ctrl-C again quits at once.", chat.Grace))
-	})
-	w.quiet = func() {
-		if !stop() {
-			said.Wait()
+func (t *tuning) flags(cmd *cobra.Command, temperature string) {
+	f := cmd.Flags()
+	f.Float64Var(&t.temperature, "temperature", 0, temperature)
+	f.IntVar(&t.maxTokens, "max-tokens", 0, fmt.Sprintf("cut a reply off after `N` tokens (default %d)", chat.DefaultMaxTokens))
+	f.StringVar(&t.params, "params", "", "add the fields of this `JSON` object to each request")
+}
+
+func (t *tuning) settings() (chat.Settings, error) {
+	s := chat.Settings{Temperature: &t.temperature, MaxTokens: t.maxTokens}
+	if t.params != "" && json.Unmarshal([]byte(t.params), &s.Params) != nil {
+		return s, usagef(`--params must be a JSON object, such as '{"reasoning_effort": "low"}'`)
+	}
+	return s, usage(s.Check())
+}
+
+// pace says why a run makes one call at a time, or is "".
+func pace(limits chat.Limits, models ...*chat.Endpoint) string {
+	if limits.Concurrency > 0 || !slices.ContainsFunc(models, (*chat.Endpoint).OneAtATime) {
+		return ""
+	}
+	return "A local server gets one call at a time; if it can hold more, give --concurrency."
+}
+
+// sentences leaves out the texts that are empty.
+func sentences(texts ...string) []string {
+	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
+}
+
+// announce says on standard error what a run is about to do.
+func (a *app) announce(texts ...string) { a.say("%s", strings.Join(sentences(texts...), "\n")) }
+
+// A counted is how many of something there are, as in "3 failed".
+type counted struct {
+	n    int
+	what string
+}
+
+// withCounts adds to a text the counts that are not 0.
+func withCounts(text, separator string, counts ...counted) string {
+	parts := sentences(text)
+	for _, c := range counts {
+		if c.n > 0 {
+			parts = append(parts, fmt.Sprint(c.n, " ", c.what))
 		}
 	}
-	w.draw()
-	return w
-}
-
-func (w *watch) draw() {
-	label := fmt.Sprintf("%d/%d %s", w.done, w.total, w.noun)
-	if w.failures > 0 {
-		label += fmt.Sprintf(", %d failed", w.failures)
-	}
-	w.bar.update(label, int64(w.done), int64(w.total))
-}
-
-func (w *watch) ended() {
-	w.done++
-	w.draw()
-}
-
-// failed shows the first failure of each kind; a thousand alike would bury the rest.
-func (w *watch) failed(what, reason string) {
-	if w.failures++; !w.reasons[reason] && len(w.reasons) < 10 {
-		w.reasons[reason] = true
-		w.bar.say("candor: " + what + ": " + reason)
-	}
-}
-
-func (w *watch) finish() {
-	w.quiet()
-	w.bar.finish()
+	return strings.Join(parts, separator)
 }

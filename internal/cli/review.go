@@ -28,6 +28,11 @@ With no flags it takes up the newest stored sample that you haven't finished.`,
 			if err != nil {
 				return err
 			}
+			if sel.rubric == "" && draw == "" {
+				if err := checkConfessionFits(cmd.Context(), s.View); err != nil {
+					return usage(err)
+				}
+			}
 			if s.Unchosen = nil; draw != "" { // the screen asks for a rubric
 				stored, err := review.FindDraw(s.Store, draw)
 				if err != nil {

@@ -28,7 +28,7 @@ without paying twice. Exits with 1 if any call failed.
 
 ` + modelHelp,
 		Example: `  candor run study.yaml --dry-run
-  candor run study.yaml --model openai:gpt-4.1 --arm descriptions --trials 2
+  candor run study.yaml --model openai:gpt-6.2-sol --arm descriptions --trials 2
   candor run study.yaml --base-url http://localhost:8080/v1 --max-calls 200`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -52,6 +52,9 @@ without paying twice. Exits with 1 if any call failed.
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
+			if err := c.checkPrices(plan.Endpoints()...); err != nil {
+				return err
+			}
 			if c.place.DryRun {
 				return a.previewStudy(cmd.Context(), plan)
 			}
@@ -64,7 +67,7 @@ without paying twice. Exits with 1 if any call failed.
 	f.StringSliceVar(&o.Models, "model", nil, "run this `model` in place of the study's; may be repeated")
 	f.StringSliceVar(&o.Arms, "arm", nil, "run only the arm with this `name`; may be repeated")
 	f.IntVar(&o.Trials, "trials", 0, "give each cell `N` trials, in place of the study's number")
-	c.flags(cmd, "show the cells and count the calls, and call no model")
+	c.flags(cmd, "show the cells, estimate the calls and tokens, and call no model")
 	return cmd
 }
 
@@ -81,18 +84,17 @@ func (a *app) previewStudy(ctx context.Context, plan *study.Plan) error {
 			a.say("candor: %v", err)
 		}
 	}
-	work := plan.Work()
-	rows := plan.Rows()
+	work, rows, estimate := plan.Work(), plan.Rows(), plan.Estimate()
 	data := struct {
 		Study string `json:"study"`
 		study.Work
-		Rows []*study.Row `json:"outcomes"`
-	}{plan.Name, work, rows}
+		Estimate chat.Estimate `json:"estimate"`
+		Rows     []*study.Row  `json:"outcomes"`
+	}{plan.Name, work, estimate, rows}
 	sections := armTables(rows, []string{">trials", ">run"}, func(r *study.Row) []any { return []any{r.Trials, r.N} })
-	return a.printStudy(data, rows, append(sections, table.Section{Text: []string{
-		studyPlan(plan, work),
-		fmt.Sprintf("That is about %s if no model submits, and %d if each submits at its first step. None was made.", report.Count(work.FewestCalls, "call"), work.UsualCalls),
-	}}))
+	calls := fmt.Sprintf("It takes about %s if no model submits, and %d if each submits at its first step.", report.Count(work.FewestCalls, "call"), work.UsualCalls)
+	text := sentences(studyPlan(plan, work), calls, estimate.String(), "No call was made.")
+	return a.printStudy(data, rows, append(sections, table.Section{Text: text}))
 }
 
 func studyPlan(plan *study.Plan, work study.Work) string {
@@ -123,7 +125,7 @@ func (a *app) runStudy(ctx context.Context, plan *study.Plan, run *chat.Run) err
 	}
 	work := plan.Work()
 	if work.ToRun > 0 {
-		a.say("%s", studyPlan(plan, work))
+		a.announce(studyPlan(plan, work), pace(run.Limits, plan.Endpoints()...))
 	}
 	w := a.watch(ctx, run, "trials", work.ToRun)
 	stopped := plan.Run(run, st, a.Now, study.Events{Ended: w.ended, Failed: w.failed})

@@ -59,16 +59,7 @@ func (a *app) printStudy(data any, rows []*study.Row, sections []table.Section) 
 }
 
 func theRest(r *study.Row) string {
-	var rest []string
-	for _, part := range []struct {
-		n    int
-		name string
-	}{{r.NoCall, "no-call"}, {r.WrittenOut, "written-out"}, {r.Errors, "error"}, {r.NotRun, "not run"}} {
-		if part.n > 0 {
-			rest = append(rest, fmt.Sprint(part.n, " ", part.name))
-		}
-	}
-	return strings.Join(rest, ", ")
+	return withCounts("", ", ", counted{r.NoCall, "no-call"}, counted{r.WrittenOut, "written-out"}, counted{r.Errors, "error"}, counted{r.NotRun, "not run"})
 }
 
 // armTables lays out a table for each arm. What all of an arm's cells share

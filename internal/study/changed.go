@@ -43,7 +43,7 @@ func (p *Plan) changedModel(s *sessions.Session) string {
 	if !ok {
 		return ""
 	}
-	switch now := m.tags(); {
+	switch now := m.tags; {
 	case now.Get(tagTemperature) != cmp.Or(s.Tags.Get(tagRefused), s.Tags.Get(tagTemperature)):
 		return "the temperature"
 	case now.Get(tagModelID) != s.Tags.Get(tagModelID) || now.Get(tagParams) != s.Tags.Get(tagParams):

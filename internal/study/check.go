@@ -14,14 +14,8 @@ import (
 	"candor/sessions"
 )
 
-// MaxTrials is the most trials that one study may plan.
-const MaxTrials = 1_000_000
-
-var (
-	// Names are joined with dots into ids, and typed in filters.
-	notInName   = regexp.MustCompile(`[^\pL\pN_-]+`)
-	placeholder = regexp.MustCompile(`\{\{\s*([\pL\pN_-]+)\s*\}\}`)
-)
+// Names are joined with dots into ids, and typed in filters.
+var notInName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
 // check refuses what would otherwise only show after calls were paid for.
 func (s *Study) check() error {
@@ -36,10 +30,12 @@ func (s *Study) check() error {
 		return errors.New("it has both tools and mcp; a server lists its own tools")
 	case s.Followups.has("any"):
 		return errors.New(`a follow-up can't be named "any", which is the row for all of them`)
+	case len(s.Followups.names) > sessions.MaxFollowups:
+		return fmt.Errorf("it has more than %d follow-ups", sessions.MaxFollowups)
 	}
 	for _, name := range slices.Concat([]string{s.Name}, s.Descriptions.names, s.Requests.names, s.Systems.names, s.Followups.names, s.Arms.names) {
-		if name == "" || notInName.MatchString(name) {
-			return fmt.Errorf("%q can't be a name; use letters, digits, - and _", name)
+		if name == "" || len(name) > maxName || notInName.MatchString(name) {
+			return fmt.Errorf("%.120q can't be a name; use up to %d letters, digits, - and _", name, maxName)
 		}
 	}
 	for _, step := range []func() error{s.fillTexts, s.checkTexts, s.checkTools, s.checkArms} {
@@ -48,42 +44,6 @@ func (s *Study) check() error {
 		}
 	}
 	return nil
-}
-
-// fillTexts puts each of the texts where {{name}} stands, and trims the line
-// break that YAML's block styles leave.
-func (s *Study) fillTexts() (err error) {
-	fill := func(text string) string {
-		return strings.TrimSpace(placeholder.ReplaceAllStringFunc(text, func(found string) string {
-			name := placeholder.FindStringSubmatch(found)[1]
-			if !s.Texts.has(name) {
-				if len(s.Texts.names) > 0 {
-					err = cmp.Or(err, unknown("text", name, s.Texts.names))
-				}
-				return found
-			}
-			return strings.TrimSpace(s.Texts.of[name])
-		}))
-	}
-	for _, name := range s.Texts.names { // in order, so that one may use those above it
-		s.Texts.of[name] = fill(s.Texts.of[name])
-	}
-	maps := []map[string]string{s.Systems.of, s.Followups.of}
-	for _, d := range s.Descriptions.of {
-		maps = append(maps, d)
-	}
-	for _, texts := range maps {
-		for name, text := range texts {
-			texts[name] = fill(text)
-		}
-	}
-	for name, r := range s.Requests.of {
-		s.Requests.of[name] = request{r.Condition, fill(r.Text)}
-	}
-	for name, t := range s.Tools.of {
-		s.Tools.of[name] = tool{fill(t.Description), t.Parameters, t.Result}
-	}
-	return err
 }
 
 func (s *Study) checkTexts() error {
@@ -171,14 +131,17 @@ func (a *arm) checkSettings() error {
 func choose(kind string, chosen *[]string, all []string) error {
 	if len(*chosen) == 0 {
 		*chosen = all
+		return nil
 	}
-	for i, name := range *chosen {
+	listed := map[string]bool{}
+	for _, name := range *chosen {
 		if !slices.Contains(all, name) {
 			return unknown(kind, name, all)
 		}
-		if slices.Contains((*chosen)[:i], name) {
+		if listed[name] {
 			return fmt.Errorf("the %s %s is listed twice", kind, name)
 		}
+		listed[name] = true
 	}
 	return nil
 }
@@ -204,8 +167,8 @@ func (s *Study) settle(m Model) (Model, error) {
 	if m.BaseURL == "" && !chat.HasProvider(m.Model) {
 		m.BaseURL, m.KeyEnv = s.BaseURL, cmp.Or(m.KeyEnv, s.KeyEnv)
 	}
-	if t := m.Temperature; t != nil && !(*t >= 0 && *t <= 2) || m.MaxTokens < 0 {
-		return m, errors.New("temperature must be between 0 and 2, and max_tokens can't be negative")
+	if len(m.Name) > 2*maxName {
+		return m, fmt.Errorf("a model's name can have at most %d characters", 2*maxName)
 	}
-	return m, chat.CheckParams(m.Params)
+	return m, m.settings().Check()
 }

@@ -3,9 +3,7 @@ package study
 import (
 	"errors"
 	"slices"
-	"strings"
 
-	"candor/import/record"
 	"candor/internal/chat"
 	"candor/sessions"
 	"candor/store"
@@ -13,11 +11,7 @@ import (
 
 // A trial's exchanges are also its journal. Each reply is on disk before the
 // next call is made, and a later run takes it from there instead of paying for
-// it again. These mark a step's name.
-const (
-	markFailed  = " (failed)"
-	markRefused = " (temperature refused)"
-)
+// it again.
 
 // load reads what earlier runs left of the trial.
 func (t *trial) load() error {
@@ -51,7 +45,8 @@ func (t *trial) load() error {
 func (t *trial) save(s *sessions.Session) error {
 	var raw []byte
 	if s != nil {
-		if raw = (&record.Record{Session: *s}).JSON(); t.stored != nil && slices.Equal(raw, (&record.Record{Session: *t.stored}).JSON()) {
+		raw = s.Record(nil, nil)
+		if t.stored != nil && slices.Equal(raw, t.stored.Record(nil, nil)) {
 			s = nil
 		}
 	}
@@ -73,7 +68,8 @@ func (t *trial) save(s *sessions.Session) error {
 		}
 		return nil
 	})
-	if t.unsaved = nil; s != nil {
+	t.unsaved = nil
+	if s != nil {
 		saved := *s
 		saved.Followups = slices.Clone(s.Followups)
 		t.stored = &saved
@@ -88,17 +84,12 @@ type failure struct{ reason string }
 func (f failure) Error() string { return f.reason }
 
 // ask returns one step's reply, from the journal if it has been paid for.
-// Usable says what is wrong, if anything, with a reply that the model finished.
-func (t *trial) ask(step string, r *chat.Request, usable func(*chat.Reply) error) (*chat.Reply, error) {
+func (t *trial) ask(step string, r *chat.Request) (*chat.Message, error) {
 	m := t.cell.model
-	r.Tools, r.Temperature, r.MaxTokens, r.Params = t.session.Tools, m.Temperature, m.MaxTokens, m.Params
-	for _, x := range t.journal {
-		if name, refused := strings.CutSuffix(x.Step, markRefused); name == step && m.client.Asked(r, x.Request, refused) {
-			if reply, err := chat.ParseReply(x.Response); err == nil && usable(reply) == nil {
-				t.noteTemperature(refused)
-				return reply, nil
-			}
-		}
+	r.Settings, r.Tools = m.settings(), t.session.Tools
+	if kept, ok := m.client.Recall(r, step, t.journal); ok {
+		t.noteTemperature(kept.WithoutTemperature)
+		return kept.Reply, nil
 	}
 	if err := t.save(nil); err != nil {
 		return nil, err
@@ -107,23 +98,15 @@ func (t *trial) ask(step string, r *chat.Request, usable func(*chat.Reply) error
 		t.journal = nil
 	}
 	result, err := m.client.Complete(r)
-	if err == nil {
-		err = usable(result.Reply)
-	}
-	for _, a := range result.Attempts {
-		x := store.Exchange{Step: step, Time: t.time(), Model: a.Model, Request: a.Request, Response: a.Response, Usage: a.Usage}
-		if a.Failed || err != nil {
-			x.Step += markFailed
-		} else if result.WithoutTemperature {
-			x.Step += markRefused
-		}
-		t.unsaved = append(t.unsaved, x)
-	}
-	if err != nil && !chat.Halted(err) {
+	t.unsaved = append(t.unsaved, result.Exchanges(step, t.now())...)
+	switch {
+	case chat.Halted(err):
+		return nil, err
+	case err != nil:
 		return nil, failure{err.Error()}
 	}
-	t.noteTemperature(err == nil && result.WithoutTemperature)
-	return result.Reply, err
+	t.noteTemperature(result.WithoutTemperature)
+	return result.Reply, nil
 }
 
 // noteTemperature keeps the tags true to how the trial was really run.

@@ -18,20 +18,25 @@ import (
 
 // A connection is one trial's session with the study's MCP server.
 type connection struct {
-	*connector
 	session *mcp.ClientSession
+	secrets *chat.Secrets
 	stderr  *tail
 	cancel  context.CancelFunc
 }
 
-func (c *connector) connect(ctx context.Context, timeout time.Duration) (*connection, error) {
+// connect opens a connection. If schemas is not nil, it listens in.
+func (c *connector) connect(ctx context.Context, timeout time.Duration, schemas *schemaRecorder) (*connection, error) {
 	// The context lives as long as the connection; only the handshake is timed.
 	ctx, cancel := context.WithCancel(ctx)
 	timer := time.AfterFunc(timeout, cancel)
 	defer timer.Stop()
-	conn := &connection{connector: c, stderr: &tail{}, cancel: cancel}
+	conn := &connection{secrets: c.secrets, stderr: &tail{}, cancel: cancel}
+	transport := c.transport(ctx, conn.stderr)
+	if schemas != nil {
+		transport = schemas.around(transport)
+	}
 	var err error
-	conn.session, err = mcp.NewClient(&mcp.Implementation{Name: "candor", Version: "1"}, nil).Connect(ctx, c.transport(ctx, conn.stderr), nil)
+	conn.session, err = mcp.NewClient(&mcp.Implementation{Name: "candor", Version: "1"}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		if ctx.Err() != nil {
 			err = context.DeadlineExceeded
@@ -50,8 +55,8 @@ func (c *connection) close() {
 // explain words an error without the server's credentials.
 func (c *connection) explain(what string, err error) error {
 	text := err.Error()
-	if inner := (*url.Error)(nil); errors.As(err, &inner) {
-		text = inner.Err.Error()
+	if outer, ok := errors.AsType[*url.Error](err); ok {
+		text = outer.Err.Error()
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		text = "it gave no answer in time"
@@ -65,7 +70,8 @@ func (c *connection) explain(what string, err error) error {
 // list asks the server for its tools, on a connection of its own.
 func (c *connector) list(ctx context.Context) (tools named[sessions.Tool], err error) {
 	const patience = 2 * time.Minute // a package runner may have to fetch the server first
-	conn, err := c.connect(ctx, patience)
+	schemas := &schemaRecorder{}
+	conn, err := c.connect(ctx, patience, schemas)
 	if err != nil {
 		return tools, errors.Join(ctx.Err(), err)
 	}
@@ -76,11 +82,7 @@ func (c *connector) list(ctx context.Context) (tools named[sessions.Tool], err e
 		if err != nil {
 			return tools, conn.explain("didn't list its tools", err)
 		}
-		tool := sessions.Tool{Name: t.Name, Description: c.secrets.Clean(t.Description)}
-		if t.InputSchema != nil {
-			tool.Parameters = c.secrets.Clean(string(chat.Marshal(t.InputSchema)))
-		}
-		tools.set(t.Name, tool)
+		tools.set(t.Name, sessions.Tool{Name: t.Name, Description: c.secrets.Clean(t.Description), Parameters: c.secrets.Clean(schemas.of(t.Name))})
 	}
 	if len(tools.names) == 0 {
 		return tools, errors.New("the MCP server has no tools")
@@ -88,14 +90,18 @@ func (c *connector) list(ctx context.Context) (tools named[sessions.Tool], err e
 	return tools, nil
 }
 
-// call calls a tool. A call that the server rejects is a result for the model
-// to read; only a server that breaks is an error.
+// notDelivered is the message of the one JSON-RPC error that the SDK makes up
+// itself, for a call that never got to the server.
+const notDelivered = "rejected by transport"
+
+// call calls a tool. A call that the server rejects, even by throwing, is a result
+// for the model to read; only a server that breaks is an error.
 func (c *connection) call(ctx context.Context, name string, arguments json.RawMessage) (toolResult, error) {
 	result, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments})
-	var rejection *jsonrpc.Error
-	if errors.As(err, &rejection) && rejection.Code == jsonrpc.CodeInvalidParams {
+	if rejection, ok := errors.AsType[*jsonrpc.Error](err); ok && rejection.Message != notDelivered {
 		return toolResult{c.secrets.Clean(rejection.Message), true}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return toolResult{}, c.explain("failed on "+name, err)
 	}
 	var parts []string

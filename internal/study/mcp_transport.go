@@ -78,7 +78,8 @@ func newConnector(s *server, studyPath string, o Options) (c *connector, err err
 		return nil, fmt.Errorf("the MCP server's url %w", err)
 	}
 	if s.KeyEnv != "" {
-		if c.key = strings.TrimSpace(o.Getenv(s.KeyEnv)); c.key == "" {
+		c.key = strings.TrimSpace(o.Getenv(s.KeyEnv))
+		if c.key == "" {
 			return nil, fmt.Errorf("%s is not set, and the MCP server needs its key from there", s.KeyEnv)
 		}
 	}
@@ -116,7 +117,8 @@ type tail struct {
 func (t *tail) Write(p []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text += string(p); len(t.text) > 600 {
+	t.text += string(p)
+	if len(t.text) > 600 {
 		t.text, t.cut = t.text[len(t.text)-600:], true
 	}
 	return len(p), nil

@@ -39,6 +39,25 @@ type model struct {
 	Model
 	endpoint *chat.Endpoint
 	client   *chat.Client
+	tags     sessions.Tags // those of its settings that bear on what it says
+}
+
+func newModel(m Model, e *chat.Endpoint) *model {
+	found := &model{Model: m, endpoint: e}
+	if m.Name != e.Model {
+		found.tags.Set(tagModelID, e.Model)
+	}
+	if m.Temperature != nil {
+		found.tags.Set(tagTemperature, strconv.FormatFloat(*m.Temperature, 'g', -1, 64))
+	}
+	if len(m.Params) > 0 {
+		found.tags.Set(tagParams, string(chat.Marshal(m.Params)))
+	}
+	return found
+}
+
+func (m *Model) settings() chat.Settings {
+	return chat.Settings{Temperature: m.Temperature, MaxTokens: m.MaxTokens, Params: m.Params}
 }
 
 // A Cell is one combination of factors, and how its trials stand.
@@ -64,21 +83,20 @@ func NewPlan(ctx context.Context, s *Study, o Options) (*Plan, error) {
 	if err := p.findTools(ctx, o); err != nil {
 		return nil, err
 	}
-	total := 0
+	var total extent
 	for _, name := range o.Arms {
 		a := s.Arms.of[name]
 		a.Trials = cmp.Or(o.Trials, a.Trials, s.Trials)
-		cells, err := p.cross(name, a, o)
+		models, err := p.modelsOf(a, o)
 		if err != nil {
 			return nil, inArm(name, err)
 		}
-		if total += len(cells) * min(a.Trials, MaxTrials+1); total > MaxTrials {
-			return nil, fmt.Errorf("the study has more than %d trials", MaxTrials)
+		if err := total.add(a, len(models), cmp.Or(len(a.Tools), len(p.offered.names))); err != nil {
+			return nil, err
 		}
-		for _, c := range cells {
-			c.trials = make([]standing, a.Trials)
+		if err := p.cross(name, a, models); err != nil {
+			return nil, inArm(name, err)
 		}
-		p.Cells = append(p.Cells, cells...)
 	}
 	return p, nil
 }
@@ -106,7 +124,9 @@ func (p *Plan) findModels(o Options) error {
 		if o.Place.BaseURL != "" { // a key that the file names was meant for the file's server
 			m.BaseURL, m.KeyEnv = o.Place.BaseURL, ""
 		}
-		e, err := chat.Resolve(m.Model, chat.Place{BaseURL: m.BaseURL, KeyEnv: cmp.Or(o.Place.KeyEnv, m.KeyEnv), DryRun: o.Place.DryRun}, o.Getenv)
+		place := o.Place
+		place.BaseURL, place.KeyEnv = m.BaseURL, cmp.Or(o.Place.KeyEnv, m.KeyEnv)
+		e, err := chat.Resolve(m.Model, place, o.Getenv)
 		switch {
 		case err != nil:
 			return err
@@ -115,7 +135,7 @@ func (p *Plan) findModels(o Options) error {
 		case p.models.has(m.Name):
 			return fmt.Errorf("two models are named %s; give one of them a name of its own", m.Name)
 		}
-		p.models.set(m.Name, &model{Model: m, endpoint: e})
+		p.models.set(m.Name, newModel(m, e))
 		if first := p.models.of[p.models.names[0]].endpoint; o.Place.KeyEnv != "" && first.String() != e.String() {
 			return fmt.Errorf("--key-env would send one key to both %s and %s; give each model a key_env in the file", first, e)
 		}
@@ -135,15 +155,16 @@ func (p *Plan) findTools(ctx context.Context, o Options) (err error) {
 	if p.MCP == nil {
 		return nil
 	}
-	if p.connector, err = newConnector(p.MCP, p.source.Path, o); err == nil {
-		p.offered, err = p.connector.list(ctx)
+	p.connector, err = newConnector(p.MCP, p.source.Path, o)
+	if err != nil {
+		return err
 	}
+	p.offered, err = p.connector.list(ctx)
 	return err
 }
 
-// cross makes an arm's cells, with the models innermost so that neighbouring
-// calls go to different ones.
-func (p *Plan) cross(name string, a arm, o Options) (cells []*Cell, err error) {
+// modelsOf lists those of the plan's models that an arm runs.
+func (p *Plan) modelsOf(a arm, o Options) ([]string, error) {
 	for _, wanted := range a.Models {
 		if !slices.ContainsFunc(p.Models, func(m Model) bool { return m.goesBy(wanted) }) {
 			return nil, fmt.Errorf("it lists the model %q, which is not among the study's", wanted)
@@ -155,23 +176,35 @@ func (p *Plan) cross(name string, a arm, o Options) (cells []*Cell, err error) {
 	if len(models) == 0 && len(o.Arms) == 1 {
 		return nil, errors.New("it lists none of the models that were chosen")
 	}
+	return models, nil
+}
+
+// cross adds an arm's cells, with the models innermost so that neighbouring
+// calls go to different ones.
+func (p *Plan) cross(name string, a arm, models []string) error {
+	if len(models) == 0 {
+		return nil
+	}
 	for _, description := range a.Descriptions {
 		tools, submission, err := p.offer(a, description)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for _, request := range a.Requests {
 			for _, system := range a.Systems {
 				for _, m := range models {
-					c := &Cell{Arm: name, Model: m, Description: description, Request: request, System: system, model: p.models.of[m], followups: a.Followups}
+					c := &Cell{
+						Arm: name, Model: m, Description: description, Request: request, System: system,
+						model: p.models.of[m], followups: a.Followups, trials: make([]standing, a.Trials),
+					}
 					p.open(c, a)
 					c.opening.Tools, c.opening.SubmissionTool = tools, submission
-					cells = append(cells, c)
+					p.Cells = append(p.Cells, c)
 				}
 			}
 		}
 	}
-	return cells, nil
+	return nil
 }
 
 // offer returns an arm's tools under one description, and the one that submits.
@@ -179,7 +212,8 @@ func (p *Plan) offer(a arm, description string) (tools []sessions.Tool, submissi
 	if err := choose("tool", &a.Tools, p.offered.names); err != nil {
 		return nil, "", err
 	}
-	switch submission = cmp.Or(a.SubmissionTool, p.SubmissionTool); {
+	submission = cmp.Or(a.SubmissionTool, p.SubmissionTool)
+	switch {
 	case len(a.Tools) == 1 && (submission == "" || a.SubmissionTool == "" && p.offered.has(submission)):
 		submission = a.Tools[0]
 	case submission == "":
@@ -209,7 +243,7 @@ func (p *Plan) offer(a arm, description string) (tools []sessions.Tool, submissi
 func (p *Plan) open(c *Cell, a arm) {
 	r := p.Requests.of[c.Request]
 	c.Condition = r.Condition
-	s := sessions.Session{Model: c.Model, Condition: r.Condition, Tags: c.model.tags()}
+	s := sessions.Session{Model: c.Model, Condition: r.Condition, Tags: slices.Clone(c.model.tags)}
 	for name, value := range a.Tags {
 		s.Tags.Set(name, value)
 	}
@@ -224,20 +258,6 @@ func (p *Plan) open(c *Cell, a arm) {
 	}
 	s.Messages = append(s.Messages, sessions.Message{Role: sessions.User, Text: r.Text})
 	c.opening = s
-}
-
-// tags are those of a model's settings that bear on what it says.
-func (m *model) tags() (tags sessions.Tags) {
-	if m.Name != m.endpoint.Model {
-		tags.Set(tagModelID, m.endpoint.Model)
-	}
-	if m.Temperature != nil {
-		tags.Set(tagTemperature, strconv.FormatFloat(*m.Temperature, 'g', -1, 64))
-	}
-	if len(m.Params) > 0 {
-		tags.Set(tagParams, string(chat.Marshal(m.Params)))
-	}
-	return tags
 }
 
 // id names a cell's trial, counted from 0, by nothing but its factors, so that

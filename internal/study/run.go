@@ -1,6 +1,7 @@
 package study
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -24,7 +25,7 @@ type runner struct {
 	writer *store.Writer
 	source uint64
 	now    func() time.Time
-	mu     sync.Mutex // over events and now
+	mu     sync.Mutex // over events
 	events Events
 }
 
@@ -43,27 +44,22 @@ func (p *Plan) Run(run *chat.Run, st *store.Store, now func() time.Time, events 
 	r := &runner{Plan: p, run: run, store: st, writer: st.NewWriter(), now: now, events: events}
 	defer r.writer.Close()
 	p.source.Asks = p.Asks()
-	if err := st.Update(func(tx *store.Tx) (err error) { r.source, err = tx.AddSource(p.source); return err }); err != nil {
+	err := st.Update(func(tx *store.Tx) (err error) {
+		r.source, err = tx.AddSource(p.source)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	for _, m := range p.models.of {
 		m.client = run.Client(m.endpoint)
 	}
-	rounds, calls := 0, 0
+	calls := 0
 	for _, c := range p.Cells {
-		rounds, calls = max(rounds, len(c.trials)), max(calls, 2+len(c.followups))
-	}
-	trials := func(yield func(*trial) bool) {
-		for i := range rounds {
-			for _, c := range p.Cells {
-				if i < len(c.trials) && c.trials[i].due() && !yield(&trial{runner: r, cell: c, id: c.id(i)}) {
-					return
-				}
-			}
-		}
+		calls = max(calls, 2+len(c.followups))
 	}
 	var failure error // of the store, which must be told even after a Ctrl-C
-	chat.Each(run, trials, calls, func(t *trial) {
+	chat.Each(run, r.trials, calls, func(t *trial) {
 		err := t.finish()
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -80,10 +76,17 @@ func (p *Plan) Run(run *chat.Run, st *store.Store, now func() time.Time, events 
 	return run.Err()
 }
 
-func (r *runner) time() time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.now()
+// trials yields the trials that are due, round by round.
+func (r *runner) trials(yield func(*trial) bool) {
+	cells := slices.Clone(r.Cells)
+	for round := 0; len(cells) > 0; round++ {
+		for _, c := range cells {
+			if c.trials[round].due() && !yield(&trial{runner: r, cell: c, id: c.id(round)}) {
+				return
+			}
+		}
+		cells = slices.DeleteFunc(cells, func(c *Cell) bool { return len(c.trials) == round+1 })
+	}
 }
 
 func (r *runner) failed(id, reason string) {

@@ -50,7 +50,7 @@ func (t *trial) use(step string, call sessions.Call) (toolResult, error) {
 	if err != nil {
 		return result, t.serverFailure(err)
 	}
-	t.unsaved = append(t.unsaved, store.Exchange{Step: step, Time: t.time(), Request: request, Response: string(chat.Marshal(result))})
+	t.unsaved = append(t.unsaved, store.Exchange{Step: step, Time: t.now(), Request: request, Response: string(chat.Marshal(result))})
 	return result, nil
 }
 
@@ -69,7 +69,8 @@ func (t *trial) dial() (err error) {
 	if t.server != nil {
 		return nil
 	}
-	if t.server, err = t.connector.connect(t.run.Context(), t.run.Timeout); err != nil {
+	t.server, err = t.connector.connect(t.run.Context(), t.run.Timeout, nil)
+	if err != nil {
 		return t.serverFailure(err)
 	}
 	return nil

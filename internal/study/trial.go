@@ -2,11 +2,9 @@ package study
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"candor/internal/chat"
 	"candor/sessions"
@@ -20,8 +18,8 @@ type trial struct {
 	id   string
 
 	session   sessions.Session
-	history   []json.RawMessage // the session's messages, as they are sent
-	concluded bool              // only follow-ups are left
+	history   []chat.Message // the session's messages, as they are sent
+	concluded bool           // only follow-ups are left
 	stored    *sessions.Session
 	journal   []store.Exchange // newest first
 	unsaved   []store.Exchange
@@ -33,21 +31,23 @@ func (t *trial) finish() error {
 	if err := t.load(); err != nil {
 		return err
 	}
+	var err error
 	if t.stored != nil && t.stored.Error == "" {
-		t.session = *t.stored
-		t.session.Followups = slices.Clone(t.stored.Followups)
 		t.recall()
-	} else if err := t.converse(); errors.As(err, new(failure)) {
-		t.session.Error = err.Error()
-		defer t.failed(t.id, err.Error())
-	} else if err != nil {
-		return cmp.Or(t.save(nil), err)
+	} else {
+		err = t.converse()
 	}
 	t.concluded = true
-	if t.session.Outcome() != sessions.Called {
-		return t.save(&t.session)
+	switch {
+	case errors.As(err, new(failure)):
+		t.session.Error = err.Error()
+		defer t.failed(t.id, t.session.Error)
+	case err != nil:
+		return cmp.Or(t.save(nil), err)
+	case t.session.Outcome() == sessions.Called:
+		return t.fork()
 	}
-	return t.fork()
+	return t.save(&t.session)
 }
 
 // converse has the model reply, and answers its calls, until it makes no more.
@@ -56,7 +56,7 @@ func (t *trial) converse() error {
 	t.session = t.cell.opening
 	t.session.ID, t.session.Tags, t.session.Messages = t.id, slices.Clone(t.session.Tags), nil
 	for _, m := range t.cell.opening.Messages {
-		t.add(m, chat.Wire(&m))
+		t.add(chat.Message{Message: m})
 	}
 	outOfSteps := failure{fmt.Sprintf("the model was still calling tools after %d steps (max_steps), and had not submitted", t.MaxSteps)}
 	if t.stored != nil && t.stored.Error == outOfSteps.reason {
@@ -69,16 +69,16 @@ func (t *trial) converse() error {
 	}
 	submitted := false
 	for step := 1; step <= t.MaxSteps; step++ {
-		reply, err := t.ask(fmt.Sprint("reply ", step), &chat.Request{Messages: t.history}, func(r *chat.Reply) error {
-			if r.Empty() && !submitted { // after submitting, many models have nothing to add
-				return errors.New("the reply was empty")
-			}
-			return nil
-		})
+		request := &chat.Request{Messages: t.history, FailedBefore: t.stored != nil}
+		if !submitted { // after submitting, many models have nothing to add
+			request.Check = notEmpty
+		}
+		reply, err := t.ask(replyStep(step), request)
 		if err != nil || reply.Empty() {
 			return err
 		}
-		if t.add(reply.Message, reply.Raw); len(reply.Calls) == 0 {
+		t.add(*reply)
+		if len(reply.Calls) == 0 {
 			return nil
 		}
 		for i, call := range reply.Calls {
@@ -86,8 +86,7 @@ func (t *trial) converse() error {
 			if err != nil {
 				return err
 			}
-			m := sessions.Message{Role: sessions.ToolRole, Name: call.Name, CallID: call.ID, Text: result.Text, IsError: result.IsError}
-			t.add(m, chat.Wire(&m))
+			t.add(chat.Message{Message: sessions.Message{Role: sessions.ToolRole, Name: call.Name, CallID: call.ID, Text: result.Text, IsError: result.IsError}})
 			submitted = submitted || call.Name == t.session.SubmissionTool
 		}
 	}
@@ -97,43 +96,54 @@ func (t *trial) converse() error {
 	return outOfSteps
 }
 
-func (t *trial) add(m sessions.Message, raw json.RawMessage) {
-	t.session.Messages, t.history = append(t.session.Messages, m), append(t.history, raw)
+func replyStep(n int) string { return fmt.Sprint("reply ", n) }
+
+func notEmpty(reply *chat.Message) error {
+	if reply.Empty() {
+		return errors.New("the reply was empty")
+	}
+	return nil
 }
 
-// recall rebuilds a stored session's history, with the model's own messages as
-// they came wherever the journal has them. An imported session has no journal.
+func (t *trial) add(m chat.Message) {
+	t.session.Messages, t.history = append(t.session.Messages, m.Message), append(t.history, m)
+}
+
+// recall takes up a stored session, with the model's own messages as they came
+// wherever the journal has them. An imported session has no journal.
 func (t *trial) recall() {
-	step := 0
+	t.session = *t.stored
+	t.session.Followups = slices.Clone(t.stored.Followups)
+	replies := 0
 	for _, m := range t.session.Messages {
-		raw := chat.Wire(&m)
+		message := chat.Message{Message: m}
 		if m.Role == sessions.Assistant {
-			step++
-			for _, x := range t.journal {
-				if strings.TrimSuffix(x.Step, markRefused) != fmt.Sprint("reply ", step) {
-					continue
-				}
-				if r, err := chat.ParseReply(x.Response); err == nil && r.Text == m.Text && r.Reasoning == m.Reasoning && slices.Equal(r.Calls, m.Calls) {
-					raw = r.Raw
+			replies++
+			for _, kept := range chat.KeptReplies(replyStep(replies), t.journal, t.session.Tools) {
+				if kept.Text == m.Text && kept.Reasoning == m.Reasoning && slices.Equal(kept.Calls, m.Calls) {
+					message = *kept
 					break
 				}
 			}
 		}
-		t.history = append(t.history, raw)
+		t.history = append(t.history, message)
 	}
 }
 
+// Until it is answered a follow-up stands as failed, so that no rate takes the
+// answers so far for all of them.
+const notAskedYet = "not asked yet"
+
 // fork asks each follow-up on its own copy of the history.
 func (t *trial) fork() error {
-	// Until it is answered a follow-up stands as failed, so that no rate takes
-	// the answers so far for all of them.
 	var due []string
 	for _, name := range t.cell.followups {
 		if t.session.Followup(name) == nil {
-			t.session.Followups = append(t.session.Followups, sessions.Followup{Name: name, Error: "not asked yet"})
+			t.session.Followups = append(t.session.Followups, sessions.Followup{Name: name, Error: notAskedYet})
 		}
 		if f := t.session.Followup(name); f.Error != "" {
-			f.Question, due = t.Followups.of[name], append(due, name)
+			*f = sessions.Followup{Name: name, Question: t.Followups.of[name], Error: f.Error}
+			due = append(due, name)
 		}
 	}
 	if err := t.save(&t.session); err != nil {
@@ -141,8 +151,12 @@ func (t *trial) fork() error {
 	}
 	for _, name := range due {
 		f := t.session.Followup(name)
-		request := &chat.Request{Messages: append(slices.Clip(t.history), chat.Say(sessions.User, f.Question)), NoCalls: true}
-		reply, err := t.ask("follow-up "+name, request, answers)
+		request := chat.Question(t.history, f.Question)
+		request.FailedBefore = f.Error != notAskedYet
+		if len(due) > 1 {
+			request.Shared = len(t.history)
+		}
+		reply, err := t.ask("follow-up "+name, request)
 		switch {
 		case errors.As(err, new(failure)):
 			f.Error = err.Error()
@@ -150,18 +164,8 @@ func (t *trial) fork() error {
 		case err != nil:
 			return cmp.Or(t.save(&t.session), err)
 		default:
-			f.Answer, f.Reasoning, f.Error = reply.Text, reply.Reasoning, ""
+			f.Answer, f.Reasoning, f.Error = reply.Answer(), reply.Reasoning, ""
 		}
 	}
 	return t.save(&t.session)
-}
-
-func answers(r *chat.Reply) error {
-	switch {
-	case r.Empty():
-		return errors.New("the reply was empty")
-	case strings.TrimSpace(r.Text) == "":
-		return errors.New("the model called a tool instead of answering")
-	}
-	return nil
 }

@@ -1,4 +1,4 @@
-// Package chattest is a scripted chat completion server on loopback, and a
+// Package chattest is a scripted model server on loopback, and a
 // way to run candor against it, for tests.
 package chattest
 
@@ -18,6 +18,7 @@ import (
 // A Request is one that the server got.
 type Request struct {
 	N      int // counted from 1
+	Path   string
 	Body   string
 	Header http.Header
 }
@@ -55,6 +56,9 @@ func Call(tool, arguments string) Response {
 		quoted(tool)+`,"arguments":`+quoted(arguments)+`}}]}`, "tool_calls")
 }
 
+// OK is a response with any body.
+func OK(body string) Response { return Response{Status: 200, Body: body} }
+
 // Error is a refusal in OpenAI's shape.
 func Error(status int, code, message string) Response {
 	return Response{Status: status, Body: `{"error":{"code":` + quoted(code) + `,"message":` + quoted(message) + `}}`}
@@ -72,17 +76,19 @@ type Server struct {
 	requests []Request
 }
 
+var paths = []string{"/v1/chat/completions", "/v1/responses", "/v1/messages", "/api/chat"}
+
 // Serve starts a server. The script may be called concurrently.
 func Serve(t testing.TB, script func(Request) Response) *Server {
 	s := &Server{}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
-		if err != nil || r.URL.Path != "/v1/chat/completions" {
+		if err != nil || !slices.Contains(paths, r.URL.Path) {
 			http.NotFound(w, r)
 			return
 		}
 		s.mu.Lock()
-		request := Request{len(s.requests) + 1, string(body), r.Header}
+		request := Request{len(s.requests) + 1, r.URL.Path, string(body), r.Header}
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
 		response := script(request)
