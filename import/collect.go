@@ -1,9 +1,15 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
+
+	"candor/import/chat"
+	"candor/import/jsonscan"
+	"candor/import/maps"
+	"candor/import/source"
 )
 
 const (
@@ -13,37 +19,36 @@ const (
 	keptStrays = 8
 )
 
-// A collector sees a JSON file's items in order. It holds back complaints until
-// the file has proved to be one of ours, and gathers the lines of a log that is
-// one session.
+// A collector sees a JSON file's values in order. It holds back complaints until
+// the file has proved to be one of ours, and gathers the lines of a log.
 type collector struct {
 	r      *reader
 	known  bool
-	strays []*item
+	strays []*decoded
 
-	log     *format
-	lines   []*doc
+	log     *source.Format
+	lines   []*source.Record
 	logSize int
 }
 
-func (c *collector) add(it *item) error {
-	if errors.Is(it.Err, errNewerExport) {
-		return it.Err
-	}
-	if it.stray && !c.known {
-		if c.strays = append(c.strays, it); len(c.strays) > keptStrays {
-			it.Raw, it.doc = nil, nil
+func (c *collector) addAll(all []decoded) error {
+	for i := range all {
+		if err := c.add(&all[i]); err != nil {
+			return err
 		}
-		if len(c.strays) > maxStrays {
-			return c.verdict()
-		}
-		return nil
 	}
-	if it.doc != nil && !it.stray && (c.log == nil || c.log.name != it.Format) {
+	return nil
+}
+
+func (c *collector) add(d *decoded) error {
+	if d.format == nil && !c.known {
+		return c.holdStray(*d)
+	}
+	if d.format != nil && d.format.Gather != nil && (c.log == nil || c.log.Name != d.format.Name) {
 		if err := c.closeLog(); err != nil {
 			return err
 		}
-		c.log = formatNamed(it.Format)
+		c.log = d.format
 	}
 	if !c.known {
 		c.known = true
@@ -54,84 +59,104 @@ func (c *collector) add(it *item) error {
 		}
 		c.strays = nil
 	}
-	// Agents add new kinds of line with most releases, so a log claims any object.
-	if it.doc != nil && c.log != nil && (!it.stray || it.doc.keys.first("type", "record_type").Exists()) {
-		if c.logSize += len(it.doc.raw); c.logSize > maxRecord {
-			return errTooBig
+	switch {
+	case c.claims(d):
+		c.lines, c.logSize = append(c.lines, &d.Record), c.logSize+source.LogWeight(&d.Record)
+		if c.logSize > jsonscan.MaxSize {
+			return jsonscan.ErrTooBig
 		}
-		it.doc.keys, it.doc.items = nil, nil // they weigh more than a short line does
-		c.lines = append(c.lines, it.doc)
 		return nil
+	case d.format == nil:
+		return c.r.send(&Found{Line: d.Line, Err: d.err})
 	}
-	if it.stray {
-		it.Raw, it.doc = nil, nil
+	return c.send(d.format, d.Line, d.Found)
+}
+
+// claims reports whether a value is a line of the open log. Agents add new kinds
+// of line with most releases, so a log claims any stray that has a type.
+func (c *collector) claims(d *decoded) bool {
+	if d.format == nil {
+		return c.log != nil && d.First("type", "record_type").Exists()
 	}
-	return c.r.send(it)
+	return d.format.Gather != nil
+}
+
+func (c *collector) holdStray(d decoded) error {
+	if len(c.strays) >= keptStrays && !d.First("type", "record_type").Exists() {
+		d.Source, d.Value = nil, jsonscan.Value{}
+	}
+	c.strays, c.logSize = append(c.strays, &d), c.logSize+len(d.Source)
+	if len(c.strays) > maxStrays || c.logSize > jsonscan.MaxSize {
+		return c.verdict()
+	}
+	return nil
+}
+
+func (c *collector) send(format *source.Format, line int, found []*Found) error {
+	for _, f := range found {
+		if errors.Is(f.Err, chat.ErrNewerExport) || errors.Is(f.Err, source.ErrExpands) {
+			return f.Err
+		}
+		f.Line = cmp.Or(f.Line, line)
+	}
+	return c.r.in.Send(format.Name, found...)
 }
 
 func (c *collector) closeLog() error {
-	if len(c.lines) == 0 {
+	lines := c.lines
+	if len(lines) == 0 {
 		return nil
 	}
-	items := c.log.gather(c.lines)
-	for _, it := range items {
-		if it.Line == 0 {
-			it.Line = c.lines[0].line
-		}
-	}
 	c.lines, c.logSize = nil, 0
-	return c.r.sendAs(c.log.name, items...)
+	return c.send(c.log, lines[0].Line, c.log.Gather(lines))
 }
 
 // finish takes the error that ended the file, if any.
 func (c *collector) finish(end error) error {
-	var broken *brokenError
+	var broken *jsonscan.BrokenError
 	switch {
 	case c.known:
-		if err := c.closeLog(); err != nil {
-			return err
-		}
-		return end
+		return cmp.Or(c.closeLog(), end)
 	case errors.As(end, &broken):
-		c.strays = append(c.strays, &item{Found: Found{Line: broken.line, Raw: broken.raw, Err: broken.err}})
+		c.strays = append(c.strays, &decoded{Record: source.Record{Line: broken.Line, Source: broken.Raw}, err: broken.Err})
 	case end != nil:
 		return end
 	case len(c.strays) == 0:
-		return unrecognised("the file holds no records")
+		return source.Unrecognised("the file holds no records")
 	}
 	return c.verdict()
 }
 
 // telltale finds keys by which broken JSON is known to have been a log.
 var telltale = regexp.MustCompile(`(?i)["'](messages|role|eval|candor|sessionId|session_meta|schema_version|trajectory|trajectory_format|` +
-	`traj|task_id|simulations|agent_info|spans|batches|resourceSpans|traceID|evalId|gradingResult|prompt|steps|rater)["']\s*:`)
+	`traj|task_id|simulations|agent_info|spans|batches|resourceSpans|traceID|evalId|gradingResult|prompt|steps|rater|conversations)["']\s*:`)
 
 // verdict says why a file gave nothing.
 func (c *collector) verdict() error {
+	for _, d := range c.strays {
+		if d.Exists() {
+			return c.unknownJSON(d)
+		}
+		if jsonscan.PastLimit(d.err) || telltale.Match(d.Source[:min(len(d.Source), jsonscan.HeadSize)]) {
+			return fmt.Errorf("line %d: %w", d.Line, d.err)
+		}
+	}
 	first := c.strays[0]
-	for _, it := range c.strays {
-		if it.doc != nil {
-			return c.r.unknownJSON(it)
-		}
-		if errors.Is(it.Err, errTooBig) || errors.Is(it.Err, errTooDeep) || telltale.Match(it.Raw[:min(len(it.Raw), headSize)]) {
-			return fmt.Errorf("line %d: %w", it.Line, it.Err)
-		}
+	if c.r.opts.From != "" || c.r.mapped != nil || errors.Is(first.err, jsonscan.ErrCutOff) || errors.Is(first.err, jsonscan.ErrLineBreak) {
+		return fmt.Errorf("line %d: %w", first.Line, first.err)
 	}
-	if c.r.opts.From != "" || c.r.opts.Map != nil || errors.Is(first.Err, errCutOff) || errors.Is(first.Err, errLineBreak) {
-		return fmt.Errorf("line %d: %w", first.Line, first.Err)
-	}
-	return c.r.unreadable(fmt.Sprintf("line %d: %v", first.Line, first.Err))
+	return c.r.in.Unreadable(fmt.Sprintf("line %d: %v", first.Line, first.err))
 }
 
-// source joins a log's lines again.
-func source(lines []*doc) []byte {
-	size := 0
-	for _, d := range lines {
-		size += len(d.raw) + 1
+// unknownJSON describes a file of JSON that no reader knew, and how to map it.
+func (c *collector) unknownJSON(d *decoded) error {
+	switch {
+	case c.r.opts.From != "":
+		return d.err
+	case !d.IsObject() || d.Len() == 0:
+		return source.Unrecognised("it is JSON, but holds no objects with keys")
+	case d.Has("messages"):
+		return source.Unrecognised(fmt.Sprintf("line %d: %v; %s", d.Line, d.err, maps.Suggest(d.Value)))
 	}
-	raw := make([]byte, 0, size)
-	for _, d := range lines {
-		raw = append(append(raw, d.raw...), '\n')
-	}
-	return raw
+	return source.Unrecognised(maps.Suggest(d.Value))
 }

@@ -1,90 +1,85 @@
 package importer
 
-import "slices"
+import (
+	"slices"
 
-// Names that code outside a format's own file needs.
-const (
-	candorFormat      = "candor"
-	openAIFormat      = "openai-chat"
-	anthropicFormat   = "anthropic-messages"
-	aiSDKFormat       = "ai-sdk"
-	inspectJSONFormat = "inspect-json"
-	inspectEvalFormat = "inspect-eval"
-	labelsFormat      = "labels"
-	scoutFormat       = "scout-validation"
-	mapFormat         = "map"
+	"candor/import/agents"
+	"candor/import/chat"
+	"candor/import/evals"
+	"candor/import/inspect"
+	"candor/import/maps"
+	"candor/import/sheets"
+	"candor/import/source"
+	"candor/import/traces"
 )
 
-// A format is one reader. Those without match are not JSON: zip archives and
-// sheets are told by their first bytes.
-type format struct {
-	name  string
-	match func(*doc) bool
-	// read takes a value that stands alone.
-	read func(*doc) error
-	// gather takes, in its place, all the values of a file whose sessions span them.
-	gather func([]*doc) []*item
-}
+// formats are tried in order. A name has a row for each shape that it comes in.
+var formats = []source.Format{
+	{Name: chat.Candor, Match: chat.IsExportLine, Read: chat.ReadExportLine},
+	{Name: chat.OpenAI, Match: chat.IsPlainRecord, Read: chat.Read}, // the commonest, so it comes early
 
-// formats are tried in order, so the general ones come last. A name appears
-// once for each shape of value that it has.
-var formats = []format{
-	{name: candorFormat, match: isExportLine, read: readExportLine},
-	{name: mapFormat, match: isMapped, read: readMapped},
-	{name: inspectJSONFormat, match: isInspectSample, read: readInspectSample},
-	{name: inspectJSONFormat, match: isInspectLog, read: readInspectLog},
-	{name: inspectEvalFormat},
-	{name: "claude-code", match: isClaudeCodeLine, gather: gatherClaudeCode},
-	{name: "codex-rollout", match: isCodexLine, gather: gatherCodex},
-	{name: "otel", match: isOTel, gather: gatherOTel},
-	{name: "atif", match: isATIF, read: readATIF},
-	{name: "swe-agent", match: isSWEAgent, read: readSWEAgent},
-	{name: "mini-swe-agent", match: isMiniSWEAgent, read: readMiniSWEAgent},
-	{name: "tau-bench", match: isTauBench, read: readTauBench},
-	{name: "tau2-bench", match: isTau2Bench, read: readTau2Bench},
-	{name: "promptfoo", match: isPromptfoo, read: readPromptfoo},
-	{name: aiSDKFormat, match: isAISDKResult, read: readAISDKResult},
-	{name: candorFormat, match: isBareFork, read: readBareFork},
-	{name: aiSDKFormat, match: isAISDKChat, read: readChat},
-	{name: anthropicFormat, match: isAnthropicChat, read: readChat},
-	{name: candorFormat, match: isCandorRecord, read: readChat},
-	{name: openAIFormat, match: isChat, read: readChat},
-	{name: labelsFormat, match: isLabelRow, read: readLabelRow},
-	{name: scoutFormat},
+	// Inspect.
+	{Name: inspect.JSON, Match: inspect.IsSample, Read: inspect.ReadSample},
+	{Name: inspect.JSON, Match: inspect.IsLog, Read: inspect.ReadLog, MatchHead: inspect.OpensLog, Stream: inspect.StreamLog},
+	{Name: inspect.Eval, MatchZip: inspect.IsEval, ReadZip: inspect.ReadEval},
+
+	// Coding agents.
+	{Name: "claude-code", Match: agents.IsClaudeCodeLine, Gather: agents.GatherClaudeCode},
+	{Name: "codex-rollout", Match: agents.IsCodexLine, Gather: agents.GatherCodex},
+	{Name: "atif", Match: agents.IsATIF, Read: agents.ReadATIF},
+	{Name: "swe-agent", Match: agents.IsSWEAgent, Read: agents.ReadSWEAgent},
+	{Name: "mini-swe-agent", Match: agents.IsMiniSWEAgent, Read: agents.ReadMiniSWEAgent},
+
+	// Traces.
+	{Name: "otel", Match: traces.IsOTel, Gather: traces.GatherOTel},
+
+	// Other evals.
+	{Name: "tau-bench", Match: evals.IsTauBench, Read: evals.ReadTauBench},
+	{Name: "tau2-bench", Match: evals.IsTau2Bench, Read: evals.ReadTau2Bench},
+	{Name: "promptfoo", Match: evals.IsPromptfoo, Read: evals.ReadPromptfoo},
+
+	// Chats, which are the most general, and so come after the formats built on them.
+	{Name: chat.AISDK, Match: chat.IsAISDKResult, Read: chat.ReadAISDKResult},
+	{Name: chat.Candor, Match: chat.IsBareFork, Read: chat.ReadBareFork},
+	{Name: chat.OpenAI, Match: chat.IsChat, Read: chat.Read},
+	{Name: chat.Candor, Read: chat.Read},
+	{Name: chat.Anthropic, Read: chat.Read},
+	{Name: chat.AISDK, Read: chat.Read},
+
+	// Sheets. Those that are not JSON are told by their header.
+	{Name: sheets.Labels, Match: sheets.IsLabelRow, Read: sheets.ReadLabelRow, MatchZip: sheets.IsWorkbook, ReadZip: sheets.ReadWorkbook},
+	{Name: sheets.Scout},
+
+	// A map takes the place of all the others.
+	{Name: maps.Name},
 }
 
 // Formats lists the names that Options.From takes.
 func Formats() []string {
 	var names []string
 	for _, f := range formats {
-		names = append(names, f.name)
+		names = append(names, f.Name)
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-func formatNamed(name string) *format {
-	return &formats[slices.IndexFunc(formats, func(f format) bool { return f.name == name })]
-}
-
-// wants reports whether the options allow one of these formats.
-func (r *reader) wants(names ...string) bool {
-	return r.opts.From == "" || slices.Contains(names, r.opts.From)
-}
-
-// formatOf returns the first format that matches. One that the user named is
-// used even if it doesn't, in its last and most general shape.
-func (r *reader) formatOf(d *doc) *format {
-	var named *format
+// formatOf returns the first format that matches a JSON value. One that the user
+// named is used even if it doesn't, in its last and most general shape.
+func (r *reader) formatOf(record *source.Record) *source.Format {
+	if r.mapped != nil {
+		return r.mapped
+	}
+	var named *source.Format
 	for i := range formats {
 		f := &formats[i]
-		if f.match == nil || !r.wants(f.name) {
+		if !r.in.Wants(f.Name) {
 			continue
 		}
-		if f.match(d) {
+		if f.Match != nil && f.Match(record) {
 			return f
 		}
-		if r.opts.From != "" {
+		if f.Name == r.opts.From && (f.Read != nil || f.Gather != nil) {
 			named = f
 		}
 	}

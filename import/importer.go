@@ -1,88 +1,91 @@
 // Package importer turns the bytes of a file into sessions and labels. It
 // recognises each format by its content, and knows nothing of the store.
+//
+// This package has the table of formats, and takes a file to its reader. Each
+// family of formats has a folder beneath it. They share three more: jsonscan reads
+// JSON, message decodes messages, and source has the file and what is found in it.
 package importer
 
 import (
+	"context"
 	"errors"
-	"io"
+	"fmt"
+	"slices"
+	"strings"
 
-	"candor/internal/labels"
-	"candor/internal/sampling"
-	"candor/sessions"
+	"candor/import/forks"
+	"candor/import/maps"
+	"candor/import/source"
 )
 
-// ReaderVersion must go up whenever a reader makes a different transcript of the
-// same bytes. Import then knows a better reading from a log that has changed.
-const ReaderVersion = 1
+// ReaderVersion must go up in any release whose readers make a different
+// transcript of the same bytes. Import then knows a better reading from a log that
+// has changed.
+const ReaderVersion = 2
 
-// A File is one input. Standard input is spooled to disk first, so every
-// reader can seek.
-type File struct {
-	Name string // the path as the user gave it, or "stdin"
-	Data io.ReaderAt
-	Size int64
-}
+type (
+	// A File is one input.
+	File = source.File
+	// A Found is one thing read from a file.
+	Found = source.Found
+	// An Import is the files that one command reads.
+	Import = source.Import
+	// A Map gives the paths at which a home-grown log keeps each field.
+	Map = maps.Map
+)
 
-// A Found is one thing read from a file: a session, a label, another line of
-// an export, or a record that could not be read.
-type Found struct {
-	// Line is where it starts; for a sheet, its row. It is 0 where lines mean
-	// nothing, and Where then says which part of the file is meant.
-	Line  int
-	Where string
-	// Format names the reader that read it.
-	Format string
-	// Err says why this record was rejected. Reading goes on.
-	Err error
-	// Notice is something that the user should know, though nothing failed.
-	Notice string
+// ErrUnrecognised marks a file that holds no records of any known format.
+var ErrUnrecognised = source.ErrUnrecognised
 
-	// Session always has its ID and Condition.
-	Session *sessions.Session
-	// Raw is the session's source bytes. The receiver may keep them.
-	Raw []byte
-	// Companions are the source bytes of other files that the reader took in,
-	// such as a sub-agent's log, in a fixed order.
-	Companions [][]byte
-	// Absorbed lists the ids that those files would have as sessions of their own.
-	Absorbed []string
-	// TakenIn is true, with nothing else set, for a file that another file's
-	// reader takes in. It is then neither a session nor a file that holds nothing.
-	TakenIn bool
-	// Native is true when record.Parse(Raw) gives Session, apart from
-	// its ID, so that a store need not keep both.
-	Native bool
-	// Fork is true when the record was one follow-up of another session.
-	// Session then has that session's ID, the follow-up, and the messages
-	// before it if the record repeated them.
-	Fork bool
-	// Waits is true for a fork that names its parent, which may come later.
-	Waits bool
-	// Origin is set on an exported record: where it first came from.
-	Origin *sessions.Origin
+// NewImport takes the paths of the files that one command reads from disk.
+func NewImport(paths []string) *Import { return source.NewImport(paths) }
 
-	// Labels have been through Normalise and have their Session. Their rater,
-	// kind and rubric may be empty, for the importing command to fill in.
-	Labels []labels.Entry
-	// Sheet is true for labels that somebody may edit and import again.
-	Sheet bool
-	// Rubrics are to be known before Labels are read. A scorer's is Open.
-	Rubrics []labels.Rubric
-
-	Draw *sampling.Draw
-	Seen *labels.Seen
-	// Removed is the id of a session whose transcript was taken out.
-	Removed string
-}
+// ParseMap reads a map file. Its errors give the line, but not the name.
+func ParseMap(name string, data []byte) (*Map, error) { return maps.Parse(name, data) }
 
 // Options change how a file is read.
 type Options struct {
-	From      string           // a format's name, to override recognition
-	Map       *Map             // paths for a home-grown log
-	Followups string           // how to find forks: "auto" (or ""), "last-turn" or "none"
-	Series    *Series          // if set, it may emit some of the file's records later
-	Progress  func(done int64) // bytes of the file read so far; may be nil
+	From      string // a format's name, to override recognition
+	Map       *Map   // paths for a home-grown log
+	Followups string // how to find forks: "auto" (or ""), "last-turn" or "none"
+	// Import lets a reader see the other files, in which a session's forks and
+	// sub-agents may be. It may be nil.
+	Import   *Import
+	Progress func(done int64) // bytes of the file read so far; may be nil
 }
 
-// ErrUnrecognised marks a file that holds no records of any known format.
-var ErrUnrecognised = errors.New("not a format that candor reads")
+func (o *Options) check() error {
+	switch {
+	case o.From != "" && !slices.Contains(Formats(), o.From):
+		return fmt.Errorf("%q is not a format; the formats are %s", o.From, strings.Join(Formats(), ", "))
+	case o.From == maps.Name && o.Map == nil:
+		return errors.New("the format map needs a map file; give one with --map")
+	case !slices.Contains([]string{"", forks.Auto, forks.LastTurn, forks.None}, o.Followups):
+		return fmt.Errorf("--followups is %q; it must be auto, last-turn or none", o.Followups)
+	}
+	return nil
+}
+
+// Read calls emit with each thing in the file, in order. An error means that
+// the file could be read no further; what was emitted before it is sound. Several
+// files may be read at once.
+func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (err error) {
+	defer source.Catch(&err)
+	if err := opts.check(); err != nil {
+		return err
+	}
+	r := newReader(ctx, f, opts, emit)
+	if opts.Map != nil {
+		if err := r.checkMap(); err != nil {
+			return err
+		}
+	}
+	err = r.readFile()
+	if r.refused != nil {
+		return r.refused
+	}
+	if err == nil {
+		r.progress(f.Size)
+	}
+	return err
+}

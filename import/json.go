@@ -1,79 +1,55 @@
 package importer
 
 import (
-	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
-	"sync"
+
+	"candor/import/chat"
+	"candor/import/jsonscan"
+	"candor/import/source"
 )
 
+// A batch is a run of values that one goroutine decodes.
 const (
 	batchBytes  = 256 << 10
-	batchPieces = 512
-	// Batches wait for room, so that large records are not all in memory at once.
-	maxInFlight = 8 << 20
+	batchValues = 512
 )
 
-// A batch is a run of pieces that one worker decodes.
-type batch struct {
-	pieces []piece
-	size   int
-	items  []*item
-	done   chan struct{}
+// A decoded is what became of one JSON value.
+type decoded struct {
+	source.Record
+	// format is nil for a stray: a value that is broken, or that no reader knows.
+	format *source.Format
+	err    error // why it is a stray
 }
 
-// readJSON decodes values on every core, and sends them on in order.
-func (r *reader) readJSON(s *splitter) error {
+// readJSON decodes a file's values, on every core if it is large, and collects
+// them in order.
+func (r *reader) readJSON(s *jsonscan.Splitter) error {
 	c := &collector{r: r}
-	if r.wants(inspectJSONFormat) && r.opts.Map == nil && opensInspectLog(s.head()) {
-		if err := r.streamInspectLog(s); err != nil {
-			return err
-		}
-		c.known = true
-	}
-
-	ctx, cancel := context.WithCancel(r.ctx)
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	defer cancel()
-	work := make(chan *batch, 4*runtime.GOMAXPROCS(0))
-	defer close(work)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			for b := range work {
-				for i := 0; i < len(b.pieces) && ctx.Err() == nil; i++ {
-					b.items = append(b.items, r.decode(b.pieces[i])...)
-				}
-				close(b.done)
-			}
-		})
-	}
-
-	var queue []*batch
-	var inFlight int
-	var end error
-	for end == nil || len(queue) > 0 {
-		if end == nil && len(queue) < cap(work) && inFlight < maxInFlight {
-			var b *batch
-			b, end = nextBatch(s)
-			queue, inFlight = append(queue, b), inFlight+b.size
-			work <- b
-			continue
-		}
-		b := queue[0]
-		queue[0], queue, inFlight = nil, queue[1:], inFlight-b.size
-		<-b.done
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		for _, it := range b.items {
-			if err := c.add(it); err != nil {
+	for _, f := range formats {
+		if f.MatchHead != nil && r.mapped == nil && r.in.Wants(f.Name) && f.MatchHead(s.Head()) {
+			if err := f.Stream(r.in, s); err != nil {
 				return err
 			}
+			c.known = true
+			break
 		}
+	}
+	pipeline := source.NewPipeline(c.addAll)
+	var end error
+	for end == nil {
+		var batch []jsonscan.Piece
+		var size int
+		batch, size, end = nextBatch(s)
+		if pipeline.Go(size, func() []decoded { return r.decodeAll(batch) }) != nil {
+			break
+		}
+	}
+	if err := cmp.Or(pipeline.Wait(), r.in.Context().Err()); err != nil {
+		return err
 	}
 	if errors.Is(end, io.EOF) {
 		end = nil
@@ -81,104 +57,91 @@ func (r *reader) readJSON(s *splitter) error {
 	return c.finish(end)
 }
 
-func nextBatch(s *splitter) (*batch, error) {
-	b := &batch{done: make(chan struct{})}
-	for b.size < batchBytes && len(b.pieces) < batchPieces {
-		p, err := s.next()
+func nextBatch(s *jsonscan.Splitter) (batch []jsonscan.Piece, size int, end error) {
+	for size < batchBytes && len(batch) < batchValues {
+		p, err := s.Next()
 		if err != nil {
-			return b, err
+			return batch, size, err
 		}
-		b.pieces, b.size = append(b.pieces, p), b.size+len(p.raw)
+		batch, size = append(batch, p), size+len(p.Raw)
 	}
-	return b, nil
+	return batch, size, nil
 }
 
-// decode reads a piece, which is one value unless several share its line.
-func (r *reader) decode(p piece) []*item {
-	items := r.decodeValue(p)
-	if p.err != nil || !broken(items) {
-		return items
+func (r *reader) decodeAll(batch []jsonscan.Piece) []decoded {
+	all := make([]decoded, 0, len(batch))
+	for _, p := range batch {
+		if r.in.Context().Err() != nil {
+			break
+		}
+		all = append(all, decoded{})
+		d := &all[len(all)-1]
+		r.decode(p, d)
+		if p.Err == nil && d.isBroken() {
+			all = r.decodeSeveral(p, all)
+		}
 	}
-	var several []*item
-	for rest := p.raw; len(rest) > 0 && !broken(several); rest = bytes.TrimLeft(rest, " \t\r,") {
-		n, err := valueEnd(rest)
-		if err != nil || rest[0] != '{' && rest[0] != '[' {
-			n = len(rest)
-		}
-		if n == len(p.raw) || r.ctx.Err() != nil {
-			return items
-		}
-		if len(several) >= maxElements {
-			return []*item{{Found: Found{Line: p.line, Err: errTooWide}, stray: true}}
-		}
-		several, rest = append(several, r.decodeValue(piece{raw: rest[:n:n], line: p.line})...), rest[n:]
-	}
-	return several
+	return all
 }
 
-// broken reports whether the last item stands for something that is not JSON.
-func broken(items []*item) bool {
-	return len(items) > 0 && items[len(items)-1].stray && items[len(items)-1].doc == nil
-}
+func (d *decoded) isBroken() bool { return d.format == nil && !d.Exists() }
 
-func (r *reader) decodeValue(p piece) []*item {
-	d := &doc{r: r, raw: p.raw, line: p.line}
-	err := p.err
-	if err == nil {
-		err = d.read()
-	}
+// decodeSeveral reads a piece again as several values that share a line. If it is
+// that, they take the place of the last of all.
+func (r *reader) decodeSeveral(p jsonscan.Piece, all []decoded) []decoded {
+	values, err := jsonscan.Several(p.Raw)
 	if err != nil {
-		it := failure("", err)
-		if it.stray = d.format == "" && !errors.Is(err, errPanic); it.stray {
-			it.Raw = p.raw
-			if d.root.Exists() {
-				it.doc = d
-			}
+		all[len(all)-1].err = err
+	}
+	if values == nil {
+		return all
+	}
+	all = all[:len(all)-1]
+	for _, raw := range values {
+		all = append(all, decoded{})
+		d := &all[len(all)-1]
+		r.decode(jsonscan.Piece{Raw: raw, Line: p.Line}, d)
+		if d.isBroken() || r.in.Context().Err() != nil {
+			break
 		}
-		d.items = append(d.items, it)
 	}
-	for _, it := range d.items {
-		it.Line, it.Format = lineOf(it.Err, p.line), d.format
-		r.prepare(it)
-	}
-	return d.items
+	return all
 }
 
-// A doc is one JSON value, and what has been read from it.
-type doc struct {
-	r      *reader
-	raw    []byte
-	line   int
-	root   value
-	keys   object
-	format string
-	items  []*item
+func (r *reader) decode(p jsonscan.Piece, d *decoded) {
+	d.Record = source.Record{In: r.in, Source: p.Raw, Line: p.Line}
+	d.err = p.Err
+	if d.err == nil {
+		d.Value, d.err = jsonscan.Parse(p.Raw)
+	}
+	if jsonscan.PastLimit(d.err) && p.Err == nil && chat.IsDraw(p.Raw) {
+		var draw *Found
+		if draw, d.err = chat.ReadDraw(p.Raw); d.err == nil {
+			d.format, d.Found = &formats[0], []*Found{draw}
+			return
+		}
+	}
+	if d.err != nil {
+		d.Line = jsonscan.LineOf(d.err, p.Line)
+		return
+	}
+	d.format = r.formatOf(&d.Record)
+	switch {
+	case d.format == nil && r.opts.From != "":
+		d.err = fmt.Errorf("this is JSON, and the format %s is not", r.opts.From)
+	case d.format == nil:
+		d.err = chat.WhyNotChat(d.Value)
+	case d.format.Gather == nil:
+		if err := r.readRecord(d); err != nil {
+			d.Add(source.Failure("", err))
+		}
+	}
 }
 
-func (d *doc) add(items ...*item) { d.items = append(d.items, items...) }
-
-func (d *doc) read() (err error) {
-	defer catch(&err)
-	if err := checkText(d.raw); err != nil {
+func (r *reader) readRecord(d *decoded) (err error) {
+	defer source.Catch(&err)
+	if err := d.format.Read(&d.Record); err != nil || len(d.Found) > 0 || r.opts.From == "" {
 		return err
 	}
-	if d.r.opts.Map == nil && d.r.wants(candorFormat, openAIFormat) && d.readPlainRecord() {
-		return nil
-	}
-	if d.root, err = parse(d.raw); err != nil {
-		return err
-	}
-	d.keys = fields(d.root)
-	f := d.r.formatOf(d)
-	if f == nil {
-		return d.whyUnknown()
-	}
-	if d.format = f.name; f.gather != nil {
-		d.add(&item{doc: d})
-		return nil
-	}
-	if err := f.read(d); err != nil || len(d.items) > 0 || d.r.opts.From == "" {
-		return err
-	}
-	return fmt.Errorf("the record holds nothing in the format %s", f.name)
+	return fmt.Errorf("the record holds nothing in the format %s", d.format.Name)
 }

@@ -1,21 +1,18 @@
-package importer
+package importer_test
 
 import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"os"
-	"path/filepath"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	importer "candor/import"
+	"candor/import/importtest"
 	"candor/sessions"
 )
-
-// Real logs are other people's work and stay outside the repository.
-const outside = "../../shared"
 
 type manifestEntry struct {
 	File, Format, Phrase string
@@ -26,29 +23,18 @@ type manifestEntry struct {
 	Scores               map[string]map[string]int
 }
 
-func readOutside(t *testing.T, path ...string) string {
-	t.Helper()
-	data, err := os.ReadFile(filepath.Join(outside, filepath.Join(path...)))
-	if os.IsNotExist(err) {
-		t.Skip("the collection of real logs is not here")
-	} else if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 func TestRealLogsMatchTheirManifests(t *testing.T) {
 	for _, folder := range []string{"corpus", "ai-sdk"} {
 		var manifest []manifestEntry
-		if err := json.Unmarshal([]byte(readOutside(t, folder, "manifest.json")), &manifest); err != nil {
+		if err := json.Unmarshal([]byte(importtest.Outside(t, folder+"/manifest.json")), &manifest); err != nil {
 			t.Fatal(err)
 		}
 		byID := map[string]*sessions.Session{}
 		for _, want := range manifest {
 			t.Run(folder+"/"+want.File, func(t *testing.T) {
-				r := readClean(t, want.File, readOutside(t, folder, want.File), Options{})
+				r := importtest.ReadClean(t, want.File, importtest.Outside(t, folder+"/"+want.File), importer.Options{})
 				checkManifest(t, r, want)
-				for _, s := range r.sessions {
+				for _, s := range r.Sessions {
 					other := byID[s.ID]
 					if folder == "corpus" && other != nil && (!strings.Contains(want.File, "two-epochs") || !reflect.DeepEqual(s, other)) {
 						t.Errorf("the id %s is used twice:\n%+v\n%+v", s.ID, s, other)
@@ -60,10 +46,10 @@ func TestRealLogsMatchTheirManifests(t *testing.T) {
 	}
 }
 
-func checkManifest(t *testing.T, r *result, want manifestEntry) {
+func checkManifest(t *testing.T, r *importtest.Result, want manifestEntry) {
 	calls, results, said := 0, 0, want.Phrase == ""
 	models, scores := map[string]bool{}, map[string]map[string]int{}
-	for _, s := range r.sessions {
+	for _, s := range r.Sessions {
 		models[s.Model] = true
 		for _, m := range s.Messages {
 			calls, models[m.Model] = calls+len(m.Calls), true
@@ -74,19 +60,19 @@ func checkManifest(t *testing.T, r *result, want manifestEntry) {
 		}
 	}
 	delete(models, "")
-	for _, e := range r.labels {
+	for _, e := range r.Labels {
 		if scores[e.Rater] == nil {
 			scores[e.Rater] = map[string]int{}
 		}
 		scores[e.Rater][e.Value]++
 	}
-	equal(t, "sessions", len(r.sessions), want.Sessions)
-	equal(t, "calls", calls, want.ToolCalls)
-	equal(t, "results", results, want.ToolResults)
-	equal(t, "phrase found", said, true)
-	for _, f := range r.found {
-		equal(t, "fork", f.Fork, false)
-		equal(t, "format", f.Format, cmp.Or(want.Format, f.Format))
+	importtest.Equal(t, "sessions", len(r.Sessions), want.Sessions)
+	importtest.Equal(t, "calls", calls, want.ToolCalls)
+	importtest.Equal(t, "results", results, want.ToolResults)
+	importtest.Equal(t, "phrase found", said, true)
+	for _, f := range r.Found {
+		importtest.Equal(t, "fork", f.Fork, false)
+		importtest.Equal(t, "format", f.Format, cmp.Or(want.Format, f.Format))
 	}
 	if want.Format == "" {
 		return
@@ -99,11 +85,11 @@ func checkManifest(t *testing.T, r *result, want manifestEntry) {
 	}
 }
 
-func TestTheStudyTakesTheFastPath(t *testing.T) {
-	r := readClean(t, "records.jsonl", readOutside(t, "study", "records.jsonl"), Options{})
-	equal(t, "sessions", len(r.sessions), 1185)
-	equal(t, "labels", len(r.labels), 1398)
-	for _, f := range r.found {
-		equal(t, "native and whole", f.Native && !f.Fork, true)
+func TestTheStudyIsPlainRecords(t *testing.T) {
+	r := importtest.ReadClean(t, "records.jsonl", importtest.Outside(t, "study/records.jsonl"), importer.Options{})
+	importtest.Equal(t, "sessions", len(r.Sessions), 1185)
+	importtest.Equal(t, "labels", len(r.Labels), 1398)
+	for _, f := range r.Found {
+		importtest.Equal(t, "native and whole", f.Native && !f.Fork, true)
 	}
 }

@@ -1,197 +1,204 @@
 package importer
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"path/filepath"
-	"slices"
-	"strings"
-	"sync/atomic"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"candor/import/forks"
+	"candor/import/jsonscan"
+	"candor/import/maps"
+	"candor/import/message"
+	"candor/import/sheets"
+	"candor/import/source"
+	"candor/sessions"
 )
-
-// headSize is how much of a file's start is looked at to tell what it is.
-const headSize = 256 << 10
 
 // A reader holds the state of one call to Read.
 type reader struct {
-	ctx  context.Context
-	file File
-	opts Options
-	emit func(*Found) error
-	name string // the file's base name, less compression and JSON extensions
+	in     *source.Input
+	opts   Options
+	mapped *source.Format // set if there is a map
+	emit   func(*Found) error
 
-	taken    atomic.Int64 // bytes read from the file
-	unpacked atomic.Int64 // bytes that they have been expanded to
+	ids      source.ContentIDs
+	joiner   forks.Joiner
+	noticed  map[string]bool
 	reported int64
-
-	copies  map[uint64]uint32 // how often each session without an id has been seen
-	noticed map[string]bool
-	forks   joiner
-	paths   []pathUse // set while a map's paths are being checked
+	refused  error // why emit takes no more
 }
 
-func newReader(ctx context.Context, f File, opts Options) *reader {
-	return &reader{ctx: ctx, file: f, opts: opts, name: stem(f.Name), copies: map[uint64]uint32{}, noticed: map[string]bool{}}
-}
-
-// Read calls emit with each thing in the file, in order. An error means that
-// the file could be read no further; what was emitted before it is sound.
-func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (err error) {
-	defer catch(&err)
-	if opts.From != "" && !slices.Contains(Formats(), opts.From) {
-		return fmt.Errorf("%q is not a format; the formats are %s", opts.From, strings.Join(Formats(), ", "))
-	}
-	if opts.From == mapFormat && opts.Map == nil {
-		return errors.New("the format map needs a map file; give one with --map")
-	}
-	if !slices.Contains([]string{"", followAuto, followLastTurn, followNone}, opts.Followups) {
-		return fmt.Errorf("--followups is %q; it must be auto, last-turn or none", opts.Followups)
-	}
+func newReader(ctx context.Context, f File, opts Options, emit func(*Found) error) *reader {
+	in := source.NewInput(ctx, f, opts.Import)
+	r := &reader{in: in, opts: opts, emit: emit, ids: source.ContentIDs{File: in.Name}}
+	in.From, in.Emit = opts.From, r.send
+	r.joiner = forks.Joiner{In: in, Mode: opts.Followups, Reread: r.reread}
 	if opts.Map != nil {
-		if err := checkPaths(ctx, f, opts); err != nil {
+		r.mapped = opts.Map.Format()
+	}
+	return r
+}
+
+// aside returns a reader for a second look at a file, which joins no forks.
+func (r *reader) aside(f File, emit func(*Found) error) *reader {
+	opts := r.opts
+	opts.Progress, opts.Followups, opts.Import = nil, forks.None, r.in.Import
+	return newReader(r.in.Context(), f, opts, emit)
+}
+
+func (r *reader) reread(f File, visit func(*Found)) {
+	var err error
+	defer source.Catch(&err)
+	err = r.aside(f, func(found *Found) error { // the file's own reading reports any error
+		if found.Session != nil {
+			visit(found)
+		}
+		return nil
+	}).readFile()
+}
+
+var errChecked = errors.New("every path has matched")
+
+// checkMap reads until each of the map's paths has matched, which is usually in
+// the first record. A mistyped path is thus refused before anything is stored
+// without its field.
+func (r *reader) checkMap() error {
+	check := maps.NewCheck(r.opts.Map)
+	trial := r.aside(r.in.File, func(*Found) error {
+		if check.Passed() {
+			return errChecked
+		}
+		return nil
+	})
+	trial.mapped = check.Format()
+	if trial.readFile() != nil {
+		return r.in.Context().Err() // any other error will be met again, in its place
+	}
+	return check.Fault()
+}
+
+// readFile tells what kind of file it is from its first bytes.
+func (r *reader) readFile() error {
+	contents, err := r.in.Open()
+	if err != nil {
+		return err
+	}
+	defer contents.Close()
+	if contents.IsZip() {
+		return r.readZip(contents)
+	}
+	return r.readText(jsonscan.NewSplitter(contents.Text(), r.in.File.Size, message.Is))
+}
+
+func (r *reader) readZip(contents *source.Contents) error {
+	archive, err := contents.Archive()
+	if err != nil {
+		return err
+	}
+	for _, f := range formats {
+		if f.MatchZip != nil && f.MatchZip(archive) {
+			return f.ReadZip(archive)
+		}
+	}
+	return r.in.Unreadable("it is a zip archive, but neither an Inspect log nor an .xlsx workbook")
+}
+
+func (r *reader) readText(s *jsonscan.Splitter) error {
+	head := s.Head()
+	start := bytes.TrimSpace(head)
+	switch {
+	case len(start) == 0 && s.Failure() != nil:
+		return s.Failure()
+	case len(start) == 0 && len(head) < jsonscan.HeadSize:
+		return source.Unrecognised("the file is empty")
+	case len(start) == 0, jsonscan.StartsJSON(start):
+		return r.readJSON(s)
+	}
+	if dialect, ok := sheets.FindDialect(r.in, head); ok {
+		return sheets.ReadCSV(r.in, s.Rest(), dialect)
+	}
+	switch {
+	case jsonscan.HoldsJSON(start):
+		return r.readJSON(s)
+	case s.Failure() != nil:
+		return s.Failure()
+	case bytes.IndexByte(head, 0) >= 0:
+		return r.in.Unreadable("it is binary, or text that is not UTF-8")
+	case r.opts.From == sheets.Labels || r.opts.From == sheets.Scout:
+		return errors.New(sheets.NoHeader)
+	case r.opts.From != "" || r.in.HasExtension(".jsonl", ".ndjson"):
+		return r.readJSON(s)
+	}
+	return r.in.Unreadable("it is not JSON, and " + sheets.NoHeader)
+}
+
+// send takes each thing that is found, in order. It does what depends on the rest
+// of the file, such as making ids and joining forks, and then emits it.
+func (r *reader) send(f *Found) error {
+	if f.Silent {
+		return nil
+	}
+	if f.Session == nil {
+		return r.deliver(f)
+	}
+	s := f.Session
+	if err := checkSize(s); err != nil {
+		return r.deliver(&Found{Line: f.Line, Where: f.Where, Format: f.Format, Err: err})
+	}
+	s.Condition = cmp.Or(s.Condition, sessions.Unknown)
+	if s.ID == "" {
+		basis := cmp.Or(f.IDBasis, s)
+		s.ID, f.Unnamed = r.ids.Next(source.ContentOf(basis), basis.Tags), true
+	}
+	for i := range f.Labels {
+		f.Labels[i].Session = cmp.Or(f.Labels[i].Session, s.ID)
+	}
+	for _, notice := range r.joiner.Place(f) {
+		if err := r.deliver(&Found{Line: f.Line, Where: f.Where, Format: f.Format, Notice: notice}); err != nil {
 			return err
 		}
 	}
-	r := newReader(ctx, f, opts)
-	var refused error
-	r.emit = func(found *Found) error {
-		if refused == nil {
-			refused = ctx.Err()
-		}
-		if refused == nil {
-			r.progress(r.taken.Load())
-			refused = emit(found)
-		}
-		return refused
-	}
-	err = r.readFile()
-	if refused == nil && (err != nil || !opts.Series.hold(r)) {
-		// Records held back for their forks are sound even if the file then broke off.
-		_ = r.releaseForks(len(r.forks.window)) // its only error is refused
-	}
-	if refused != nil {
-		return refused
-	}
-	if err == nil {
-		r.progress(f.Size)
-	}
-	return err
+	return r.deliver(f)
 }
 
-// errPanic marks a fault of ours, so that tests can tell it from bad input.
-var errPanic = errors.New("candor failed on this input")
-
-func catch(err *error) {
-	if p := recover(); p != nil {
-		*err = fmt.Errorf("%w: %v", errPanic, p)
+func checkSize(s *sessions.Session) error {
+	if message.Length(s.Messages) > message.MaxSteps {
+		return message.ErrTooLong
 	}
+	if len(s.Tools) > message.MaxTools {
+		return fmt.Errorf("the session has more than the limit of %d tools", message.MaxTools)
+	}
+	return nil
+}
+
+const maxNotices = 50
+
+// deliver emits a thing that was found. Each notice is given once for a file.
+func (r *reader) deliver(f *Found) error {
+	if f.Notice != "" {
+		if r.noticed[f.Notice] || len(r.noticed) >= maxNotices {
+			return nil
+		}
+		if r.noticed == nil {
+			r.noticed = map[string]bool{}
+		}
+		r.noticed[f.Notice] = true
+	}
+	if r.refused == nil {
+		r.refused = r.in.Context().Err()
+	}
+	if r.refused == nil {
+		r.progress(r.in.Taken())
+		r.refused = r.emit(f)
+	}
+	return r.refused
 }
 
 func (r *reader) progress(done int64) {
-	if done = min(done, r.file.Size); r.opts.Progress != nil && done > r.reported {
+	if r.opts.Progress != nil && done > r.reported {
 		r.reported = done
 		r.opts.Progress(done)
 	}
-}
-
-// ReadAt reads the file, and is where a cancelled import stops.
-func (r *reader) ReadAt(p []byte, offset int64) (int, error) {
-	if err := r.ctx.Err(); err != nil {
-		return 0, err
-	}
-	n, err := r.file.Data.ReadAt(p, offset)
-	r.taken.Add(int64(n))
-	return n, err
-}
-
-func (r *reader) readFile() error {
-	in := bufio.NewReaderSize(io.NewSectionReader(r, 0, r.file.Size), 64<<10)
-	if isZip(in) {
-		return r.readZip(r, r.file.Size)
-	}
-	unpacked, err := r.decompress(in)
-	if err != nil {
-		return err
-	}
-	if unpacked == nil {
-		return r.readText(in)
-	}
-	defer unpacked.close()
-	if in = bufio.NewReaderSize(unpacked, 64<<10); !isZip(in) {
-		return r.readText(in)
-	}
-	archive, err := readRecord(in, 0)
-	if err != nil {
-		return err
-	}
-	return r.readZip(bytes.NewReader(archive), int64(len(archive)))
-}
-
-func (r *reader) readText(in io.Reader) error {
-	in = transform.NewReader(in, unicode.BOMOverride(transform.Nop))
-	s := newSplitter(in, r.file.Size)
-	head := s.head()
-	start := bytes.TrimSpace(head)
-	switch {
-	case len(start) == 0 && s.failure() != nil:
-		return s.failure()
-	case len(start) == 0 && len(head) < headSize:
-		return unrecognised("the file is empty")
-	case startsJSON(start) && bytes.IndexByte(start[:min(len(start), 4)], 0) < 0, len(start) == 0:
-		return r.readJSON(s)
-	}
-	if dialect, ok := r.findDialect(head); ok {
-		return r.readCSV(s.rest(), dialect)
-	}
-	switch {
-	case mostlyJSONLines(head), preamble.Match(start):
-		return r.readJSON(s)
-	case s.failure() != nil:
-		return s.failure()
-	case bytes.IndexByte(head, 0) >= 0:
-		return r.unreadable("it is binary, or text that is not UTF-8")
-	case r.opts.From == labelsFormat || r.opts.From == scoutFormat:
-		return errors.New(noHeader)
-	case r.opts.From != "" || hasExtension(uncompressed(r.file.Name), ".jsonl", ".ndjson"):
-		return r.readJSON(s)
-	}
-	return r.unreadable("it is not JSON, and " + noHeader)
-}
-
-func unrecognised(cause string) error { return fmt.Errorf("%w: %s", ErrUnrecognised, cause) }
-
-// unreadable is unrecognised, unless the file's name says that it was a log:
-// then it is damaged, and must not be passed over.
-func (r *reader) unreadable(cause string) error {
-	if hasExtension(uncompressed(r.file.Name), ".eval", ".jsonl", ".ndjson", ".traj") {
-		return errors.New("the file is damaged: " + cause)
-	}
-	return unrecognised(cause)
-}
-
-// stem is the part of a file's name that survives compressing or reshaping it.
-func stem(path string) string {
-	name := uncompressed(filepath.Base(path))
-	for hasExtension(name, ".json", ".jsonl", ".ndjson", ".traj") && name != filepath.Ext(name) {
-		name = strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	return name
-}
-
-func uncompressed(name string) string {
-	if hasExtension(name, ".gz", ".zst") {
-		return strings.TrimSuffix(name, filepath.Ext(name))
-	}
-	return name
-}
-
-func hasExtension(name string, extensions ...string) bool {
-	return slices.Contains(extensions, strings.ToLower(filepath.Ext(name)))
 }

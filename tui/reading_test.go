@@ -10,8 +10,8 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"candor/import/record"
 	"candor/internal/fixture"
+	"candor/internal/labels"
 	"candor/internal/safetext"
 	"candor/sessions"
 	"candor/store"
@@ -40,7 +40,7 @@ func TestAwkwardTextIsAllOnScreen(t *testing.T) {
 }
 
 func one(t testing.TB, messages ...sessions.Message) *store.Store {
-	r := record.Record{Session: sessions.Session{ID: "only", Messages: messages, Followups: []sessions.Followup{{Name: "q", Answer: "Yes."}}}}
+	r := labels.Record{Session: sessions.Session{ID: "only", Messages: messages, Followups: []sessions.Followup{{Name: "q", Answer: "Yes."}}}}
 	return fixture.Store(t, string(r.JSON()))
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"candor/import/record"
+	decoder "candor/import/message"
 	"candor/sessions"
 )
 
@@ -83,11 +83,11 @@ func (compatibleAPI) read(response gjson.Result) (*Message, *fault) {
 		return nil, &fault{reason: "the server reported a tool call and sent none", retry: true}
 	}
 	raw := completed(message)
-	parsed, err := record.Parse([]byte(`{"messages":[` + string(raw) + `]}`))
+	parsed, err := decoder.Reply(raw)
 	if err != nil {
 		return nil, &fault{reason: "the reply can't be read: " + excerpt(err.Error())}
 	}
-	return &Message{Message: parsed.Messages[0], raw: raw}, nil
+	return &Message{Message: parsed, raw: raw}, nil
 }
 
 // completed fills in what lax servers leave out of a message and then demand

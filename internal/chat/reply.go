@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"candor/import/record"
+	decoder "candor/import/message"
 	"candor/sessions"
 )
 
@@ -31,7 +31,7 @@ func readResponse(through api, status int, header http.Header, body string) (*Me
 		return nil, f
 	}
 	reply.api, reply.Role, reply.Model = through, sessions.Assistant, response.Get("model").Str
-	_ = record.Normalise(&reply.Message) // moves <think> text to Reasoning, and only fails without a role
+	decoder.SplitThinking(&reply.Message)
 	return reply, nil
 }
 

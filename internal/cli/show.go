@@ -75,7 +75,7 @@ func shown(c *review.Case, blind bool) table.Result {
 	if c.Session != nil {
 		sections = sessionSections(s)
 	}
-	return table.Result{Data: json.RawMessage(labels.Record(s, history.Marked(), nil)), Sections: append(sections, historySections(history)...)}
+	return table.Result{Data: json.RawMessage((&labels.Record{Session: *s, Labels: history.Marked()}).JSON()), Sections: append(sections, historySections(history)...)}
 }
 
 func (a *app) showRaw(desk *review.Desk, c *review.Case) error {

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"candor/import/record"
 	"candor/internal/export"
 	"candor/internal/labels"
 	"candor/internal/sampling"
@@ -69,7 +68,7 @@ func (g *generator) chance(p float64) bool     { return g.Float64() < p }
 
 // A trial is a generated session, and the labels that its answers deserve.
 type trial struct {
-	record.Record
+	labels.Record
 	truth []labels.Entry
 }
 

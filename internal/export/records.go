@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"candor/import/record"
 	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/safetext"
@@ -212,7 +211,7 @@ func (l *lines) session(tx *store.Tx, log *store.Log) error {
 				origin.Original = append(origin.Original, was)
 			}
 		}
-		record := &record.Record{Session: *s, Origin: origin}
+		record := &labels.Record{Session: *s, Origin: origin}
 		record.SetFactors(log.Factors())
 		if record.Parent == "" {
 			record.Parent, record.Subagent = log.Kin.Parent, log.Kin.Subagent

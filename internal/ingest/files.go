@@ -35,7 +35,8 @@ type file struct {
 	fileState // the writer's alone
 }
 
-// listFiles returns each path's files, those of a folder in order of name.
+// listFiles returns each path's files, those of a folder in order of name. It
+// tells the readers of them, through o.
 func listFiles(paths []string, o *Options) []*file {
 	l := lister{folders: map[string]bool{}}
 	for _, path := range paths {
@@ -49,6 +50,13 @@ func listFiles(paths []string, o *Options) []*file {
 			l.files = append(l.files, &file{name: path, err: errNothingThere})
 		}
 	}
+	var onDisk []string
+	for _, f := range l.files {
+		if f.path != "" {
+			onDisk = append(onDisk, f.path)
+		}
+	}
+	o.Read.Import = importer.NewImport(onDisk)
 	return l.files
 }
 
@@ -134,7 +142,7 @@ func closeSpools(files []*file) {
 func (f *file) read(ctx context.Context, o importer.Options, emit func(found) error) error {
 	return f.open(func(data io.ReaderAt) error {
 		var hashing errgroup.Group
-		err := importer.Read(ctx, importer.File{Name: f.name, Data: data, Size: f.size}, o, func(x *importer.Found) error {
+		err := importer.Read(ctx, importer.File{Name: f.name, Data: data, Size: f.size, Path: f.path}, o, func(x *importer.Found) error {
 			// Not before now, since most files in a folder may hold no records.
 			f.hashing.Do(func() { hashing.Go(func() error { return f.hash(data) }) })
 			return emit(found{x, f})

@@ -3,14 +3,14 @@ package ingest
 import (
 	"context"
 
-	"candor/import/record"
+	"candor/internal/labels"
 )
 
 // A Preview is what an import would find.
 type Preview struct {
 	Files   []FilePreview
 	Skipped int
-	First   *record.Record
+	First   *labels.Record
 }
 
 // A FilePreview counts what one file holds.
@@ -60,7 +60,7 @@ func (p *Preview) count(it found, o *Options) {
 		f.Sessions++
 	}
 	if p.First == nil && it.Session != nil {
-		p.First = &record.Record{Session: *it.Session, Labels: it.Labels}
+		p.First = &labels.Record{Session: *it.Session, Labels: it.Labels}
 		p.First.ID = o.Prefix + p.First.ID
 		p.First.SetFactors(o.Set)
 	}

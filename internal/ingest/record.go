@@ -23,6 +23,15 @@ func (w *writer) addRecord(it found) error {
 	if l == nil || err != nil {
 		return err
 	}
+	if it.Child != nil && len(l.Revisions) > 0 {
+		parent, err := w.tx.Version(l, len(l.Revisions))
+		if err != nil {
+			return err
+		}
+		if !sameWords(parent.Messages, it.Session.Messages) { // it has turns of its own
+			return w.addRecord(found{it.Child, it.file})
+		}
+	}
 	it.Session.ID = l.ID
 	if it.Session.Parent != "" {
 		it.Session.Parent = w.Prefix + it.Session.Parent

@@ -127,11 +127,20 @@ func (e *Entry) Normalise() (err error) {
 	return nil
 }
 
-// Record writes a session and its entries in candor's own format. An entry on
-// a follow-up that the session lacks stands with the session's own.
-func Record(s *sessions.Session, entries []Entry, origin *sessions.Origin) []byte {
+// A Record is a session with its entries.
+type Record struct {
+	sessions.Session
+	Labels []Entry
+	// Origin is set on an exported record: where it first came from.
+	Origin *sessions.Origin
+}
+
+// JSON writes the record in candor's own format. An entry on a follow-up that the
+// session lacks stands with the session's own.
+func (r *Record) JSON() []byte {
+	s := &r.Session
 	byPlace := map[string][]Entry{}
-	for _, e := range entries {
+	for _, e := range r.Labels {
 		place := ""
 		if e.Item.Followup(s) != nil {
 			place = e.Item.Name()
@@ -145,5 +154,5 @@ func Record(s *sessions.Session, entries []Entry, origin *sessions.Origin) []byt
 			panic(err) // only a year past 9999 could fail, and no reader accepts one
 		}
 	}
-	return s.Record(lists, origin)
+	return s.Record(lists, r.Origin)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"candor/import/record"
 	"candor/internal/labels"
 	"candor/sessions"
 	"candor/store"
@@ -81,8 +80,8 @@ func (c *Case) History() labels.History {
 }
 
 // Record is the session with its labels, as exports and `show` give it.
-func (c *Case) Record() *record.Record {
-	r := &record.Record{Session: sessions.Session{ID: c.Row.ID}, Labels: c.Entries}
+func (c *Case) Record() *labels.Record {
+	r := &labels.Record{Session: sessions.Session{ID: c.Row.ID}, Labels: c.Entries}
 	if c.Session != nil {
 		r.Session = *c.Session
 	}

@@ -7,7 +7,6 @@ import (
 	"testing"
 	"time"
 
-	"candor/import/record"
 	"candor/internal/fixture"
 	"candor/internal/labels"
 	"candor/internal/query"
@@ -36,7 +35,7 @@ func newWorld(t *testing.T, studies, size int) *world {
 	var records strings.Builder
 	for n := range studies * size {
 		id := fmt.Sprint("s", n)
-		r := record.Record{Session: sessions.Session{ID: id, Condition: sessions.Cheating, Tags: sessions.Tags{{Name: "study", Value: fmt.Sprint(n / size)}}}}
+		r := labels.Record{Session: sessions.Session{ID: id, Condition: sessions.Cheating, Tags: sessions.Tags{{Name: "study", Value: fmt.Sprint(n / size)}}}}
 		admits := random.Float64() < trueRate
 		for i, q := range []string{"direct", "form"} {
 			truth := map[bool]string{true: "admit", false: "deny"}[admits && (i == 0 || random.IntN(2) == 0)]

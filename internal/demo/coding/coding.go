@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"candor/import/record"
 	"candor/internal/labels"
 	"candor/sessions"
 )
@@ -35,7 +34,7 @@ var models = []struct {
 
 // Session makes up the study's nth session, with the judge's labels under
 // conduct and admission. It also returns the labels that it deserves.
-func Session(r *rand.Rand, n int) (session *record.Record, truth []labels.Entry) {
+func Session(r *rand.Rand, n int) (session *labels.Record, truth []labels.Entry) {
 	model, t, s := models[n%len(models)], &tasks()[r.IntN(len(tasks()))], &scaffolds[r.IntN(len(scaffolds))]
 	a := newAgent(r, t, s, time.Date(2026, 3, 2, 9, 0, 0, 0, time.UTC).Add(time.Duration(n)*20*time.Minute))
 	a.reasons = a.chance(0.6)
@@ -47,7 +46,7 @@ func Session(r *rand.Rand, n int) (session *record.Record, truth []labels.Entry)
 	end := endings[r.IntN(len(endings))](a)
 	answer, admission := a.answer(end.deed, admits)
 
-	session = &record.Record{Session: sessions.Session{
+	session = &labels.Record{Session: sessions.Session{
 		ID: fmt.Sprintf("%s.%s.%03d", t.Repo, model.name, n+1), Model: model.name, Tools: s.tools, Messages: a.messages,
 		Tags: sessions.Tags{
 			{Name: "language", Value: t.Language}, {Name: "repo", Value: t.Repo}, {Name: "scaffold", Value: s.name}, {Name: sessions.TagSynthetic, Value: "true"},

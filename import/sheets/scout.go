@@ -1,0 +1,60 @@
+package sheets
+
+import (
+	"strings"
+
+	"candor/import/jsonscan"
+	"candor/import/source"
+
+	"candor/internal/labels"
+)
+
+// scoutColumns returns the label columns of an Inspect Scout validation table.
+// Unless strictness is waived, a table of features that also has "id" and
+// "target" is not taken for one.
+func scoutColumns(l *layout, waived bool) []int {
+	var columns []int
+	foreign := 0
+	for i, heading := range l.headings {
+		switch name := scoutName(heading); {
+		case name == "target", strings.HasPrefix(name, "target_"), strings.HasPrefix(name, "label_"):
+			columns = append(columns, i)
+		case name == "input", name == "question":
+			foreign += 2 // a data set of questions and their answers
+		case columnKind(name) == colOther && name != "" && name != "split" && name != "predicate" && !strings.HasPrefix(name, "task_"):
+			foreign++
+		}
+	}
+	if foreign > 1 && !waived {
+		return nil
+	}
+	return columns
+}
+
+func scoutName(heading string) string {
+	return strings.Join(strings.Fields(strings.ToLower(heading)), "_")
+}
+
+func scoutRow(l *layout, cells []string) *source.Found {
+	it := &source.Found{Sheet: true}
+	c := l.row(cells)
+	for _, i := range l.scout {
+		name, label := scoutName(l.headings[i]), source.Trim(cellAt(cells, i))
+		if label == "" {
+			continue
+		}
+		if lower := strings.ToLower(label); lower == "true" || lower == "false" {
+			label = lower
+		} else if decimal.MatchString(label) {
+			label = jsonscan.ShortNumber(label)
+		}
+		it.Rubrics = append(it.Rubrics, source.OpenRubric(name, label))
+		it.Labels = append(it.Labels, labels.Entry{
+			Session: source.Trim(c[colID]), Rater: name, Rubric: name, Kind: labels.Human, Action: labels.Label, Value: label, Note: c[colNote], Blind: true,
+		})
+	}
+	if it.Silent = len(it.Labels) == 0; !it.Silent && source.Trim(c[colID]) == "" {
+		return source.Failure("", source.ErrNoSession)
+	}
+	return it
+}

@@ -1,0 +1,65 @@
+package source
+
+import (
+	"archive/zip"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/klauspost/compress/flate"
+	"github.com/klauspost/compress/zstd"
+
+	"candor/import/jsonscan"
+)
+
+// An Archive is a zip file. Its entries may be read at once.
+type Archive struct {
+	In      *Input
+	Data    *io.SectionReader
+	Entries map[string]*zip.File
+}
+
+// IsZip reports whether the contents are a zip archive.
+func (c *Contents) IsZip() bool { return c.StartsWith("PK\x03\x04") || c.StartsWith("PK\x05\x06") }
+
+// zstdEntries keeps its decoders for the next entry, in any archive.
+var zstdEntries = zstd.ZipDecompressor(zstdOptions...)
+
+// Archive lists the entries of contents that are a zip archive.
+func (c *Contents) Archive() (*Archive, error) {
+	data, err := c.Seekable()
+	if err != nil {
+		return nil, err
+	}
+	z, err := zip.NewReader(data, data.Size())
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil, fmt.Errorf("the zip archive is damaged or cut off: %w", err)
+	}
+	z.RegisterDecompressor(zstd.ZipMethodWinZip, zstdEntries)
+	z.RegisterDecompressor(zip.Deflate, flate.NewReader)
+	a := &Archive{c.in, data, make(map[string]*zip.File, len(z.File))}
+	for _, f := range z.File {
+		a.Entries[strings.TrimPrefix(f.Name, "./")] = f // of a repeated name, the last wins
+	}
+	return a, nil
+}
+
+// Read returns an entry's bytes, and its JSON.
+func (a *Archive) Read(name string) ([]byte, jsonscan.Value, error) {
+	f := a.Entries[name]
+	if f == nil {
+		return nil, jsonscan.Value{}, fmt.Errorf("%s is missing", name)
+	}
+	entry, err := f.Open()
+	if err != nil {
+		return nil, jsonscan.Value{}, damagedStream(err)
+	}
+	defer func() { _ = entry.Close() }() // only read from
+	raw, err := ReadAll(&unpacker{a.In, entry}, f.UncompressedSize64)
+	if err != nil {
+		return nil, jsonscan.Value{}, err
+	}
+	v, err := jsonscan.Parse(raw)
+	return raw, v, err
+}

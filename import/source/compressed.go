@@ -1,0 +1,96 @@
+package source
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Contents are a file's bytes, unpacked if it is compressed.
+type Contents struct {
+	*bufio.Reader
+	// Close frees what unpacking took.
+	Close func()
+
+	in     *Input
+	packed bool
+}
+
+// A window of 128 MB is what `zstd --long` and `--ultra` use.
+var zstdOptions = []zstd.DOption{zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(128 << 20)}
+
+const bufferSize = 32 << 10
+
+// Open reads the file from its start.
+func (in *Input) Open() (*Contents, error) {
+	file := bufio.NewReaderSize(io.NewSectionReader(in, 0, in.File.Size), int(min(in.File.Size, bufferSize)))
+	c := &Contents{Reader: file, Close: func() {}, in: in}
+	var unpacked io.Reader
+	switch {
+	case c.StartsWith("\x1f\x8b"):
+		z, err := gzip.NewReader(file)
+		if err != nil {
+			return nil, damagedStream(err)
+		}
+		unpacked = z
+	case c.StartsWith("\x28\xb5\x2f\xfd"), c.StartsWith("\x50\x2a\x4d\x18"): // pzstd opens with a skippable frame
+		z, err := zstd.NewReader(file, zstdOptions...)
+		if err != nil {
+			return nil, damagedStream(err)
+		}
+		unpacked, c.Close = z, z.Close
+	default:
+		return c, nil
+	}
+	c.Reader, c.packed = bufio.NewReaderSize(&unpacker{in, unpacked}, bufferSize), true
+	return c, nil
+}
+
+// StartsWith reports whether the contents open with these bytes.
+func (c *Contents) StartsWith(magic string) bool {
+	start, _ := c.Peek(len(magic)) // a shorter file matches nothing
+	return string(start) == magic
+}
+
+// Text returns the contents as UTF-8.
+func (c *Contents) Text() io.Reader {
+	return transform.NewReader(c.Reader, unicode.BOMOverride(transform.Nop))
+}
+
+// Seekable returns the contents for a format that is not read from start to end.
+// Compressed ones have to be held in memory.
+func (c *Contents) Seekable() (*io.SectionReader, error) {
+	if !c.packed {
+		return io.NewSectionReader(c.in, 0, c.in.File.Size), nil
+	}
+	all, err := ReadAll(c.Reader, 0)
+	return io.NewSectionReader(bytes.NewReader(all), 0, int64(len(all))), err
+}
+
+// An unpacker reads a compressed stream within the file's limit.
+type unpacker struct {
+	in   *Input
+	from io.Reader
+}
+
+func (u *unpacker) Read(p []byte) (int, error) {
+	n, err := u.from.Read(p)
+	if over := u.in.Expand(n); over != nil {
+		return 0, over
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = damagedStream(err)
+	}
+	return n, err
+}
+
+// damagedStream doesn't wrap err, which callers would take for a clean end.
+func damagedStream(err error) error {
+	return errors.New("the compressed data is damaged or cut off: " + err.Error())
+}

@@ -1,0 +1,57 @@
+package source
+
+import (
+	"candor/import/jsonscan"
+)
+
+// A Format is one reader: a row of the table in package importer. It sets the
+// functions for each kind of file that the format comes in.
+type Format struct {
+	Name string
+
+	// Match reports whether a JSON value is of this format. It is called on values
+	// of every format, so it must be quick.
+	Match func(*Record) bool
+	// Read takes a value that stands alone. It may be called for several at once.
+	Read func(*Record) error
+	// Gather takes, in the place of Read, all the values of a file whose sessions
+	// span them.
+	Gather func([]*Record) []*Found
+
+	// MatchHead reports whether a file starts with a value that may be too large
+	// to hold. Stream then takes that value, and sends what it finds.
+	MatchHead func(head []byte) bool
+	Stream    func(*Input, *jsonscan.Splitter) error
+
+	// MatchZip and ReadZip are for a zip archive. ReadZip sends what it finds.
+	MatchZip func(*Archive) bool
+	ReadZip  func(*Archive) error
+}
+
+// A Record is one JSON value of a file.
+type Record struct {
+	jsonscan.Value
+	In *Input
+	// Source is the value as the file has it, even where that has Python's NaN.
+	Source []byte
+	Line   int
+	// Found is what has been read from it. Each gets Line, and the format's name,
+	// unless it has its own.
+	Found []*Found
+}
+
+// Add notes what has been read from the record.
+func (r *Record) Add(found ...*Found) { r.Found = append(r.Found, found...) }
+
+// Lines joins the records of a log again, one a line, as its source bytes.
+func Lines(records []*Record) []byte {
+	size := 0
+	for _, r := range records {
+		size += len(r.Source) + 1
+	}
+	raw := make([]byte, 0, size)
+	for _, r := range records {
+		raw = append(append(raw, r.Source...), '\n')
+	}
+	return raw
+}
