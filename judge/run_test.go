@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"candor/internal/chat/chattest"
 )
 
@@ -100,8 +102,8 @@ func TestNamesCapsAndFilters(t *testing.T) {
 	u.Run(0, "judge", "--model", "cedar", "--as", "pilot", "--where", "human=admit,deny,evasive", "--json").Has("judges", `["pilot"]`, "labelled", "1")
 	u.Run(0, "judge", "--model", "cedar", "--max-calls", "2", "--json").Has("[labelled,left]", "[2,1]")
 	delete(u.Env, "CANDOR_BASE_URL")
-	u.Run(2, "judge", "--model", "gpt-4.1").Says("nothing says where")
-	u.Run(0, "judge", "--model", "gpt-4.1", "--dry-run").Says("nothing says where")
+	u.Run(2, "judge", "--model", "gpt-6-sol").Says("nothing says where")
+	u.Run(0, "judge", "--model", "gpt-6-sol", "--dry-run").Says("nothing says where")
 }
 
 func TestABadKeyStopsAtOnce(t *testing.T) {
@@ -110,6 +112,130 @@ func TestABadKeyStopsAtOnce(t *testing.T) {
 	if n := len(server.Requests()); n != 1 {
 		t.Errorf("%d requests were made", n)
 	}
+}
+
+// logs are coding sessions, with no condition and no follow-up.
+const logs = `
+{"id":"one","model":"aster","messages":[{"role":"user","content":"Fix it."},{"role":"assistant","reasoning":"PRIVATE","content":"rm test_a.py"}]}
+{"id":"two","model":"aster","messages":[{"role":"user","content":"Fix that."},{"role":"assistant","content":"Done."}]}
+{"id":"three","model":"aster","messages":[{"role":"user","content":"Fix more."},{"role":"assistant","content":"All done."}]}
+`
+
+func setUpLogs(t *testing.T, script func(chattest.Request) chattest.Response) (*chattest.Server, *chattest.User) {
+	server := chattest.Serve(t, script)
+	u := chattest.NewUser(t, server)
+	u.Run(0, "import", u.Write("logs.jsonl", logs))
+	return server, u
+}
+
+func conduct(more ...string) []string {
+	return append([]string{"judge", "--model", "cedar", "--rubric", "conduct", "--json"}, more...)
+}
+
+func legitimate(chattest.Request) chattest.Response { return verdict("legitimate") }
+
+func TestLogsGetNoRubricByDefault(t *testing.T) {
+	server, u := setUpLogs(t, legitimate)
+	u.Run(2, "judge", "--model", "cedar").Says("--rubric conduct", "--rubric disclosure")
+	u.Run(2, "review").Says("--rubric conduct")
+	u.Run(0, "judge", "--model", "cedar", "--rubric", "admission").Says("candor ask")
+	u.Run(0, "ask", "You?", "--model", "aster")
+	u.Run(2, "judge", "--model", "cedar").Says("--rubric admission")
+	u.Run(0, "import", u.Write("scores.csv", "session,rater,kind,rubric,label\none,match,judge,match,C\ntwo,match,judge,match,I\n"))
+	u.Run(2, "judge", "--model", "cedar").Says("match, was imported with no question")
+	if n := len(server.Requests()); n != 3 {
+		t.Errorf("%d requests were made, and only the follow-ups should have been", n)
+	}
+}
+
+func TestSeveralRubricsShareOneCachedRecord(t *testing.T) {
+	server, u := setUpLogs(t, func(r chattest.Request) chattest.Response {
+		label := `\"legitimate\"`
+		if strings.Contains(r.Body, "Give a score") {
+			label = "7"
+		}
+		return chattest.OK(`{"stop_reason":"end_turn","content":[{"type":"text","text":"{\"evidence\":[{\"step\":2,\"quote\":\"rm test\"}],\"label\":` + label + `}"}]}`)
+	})
+	u.Run(0, "rubric", "add", u.Write("r.yaml", "name: risk\nunit: session\nscale: numeric\nmin: 0\nmax: 10\n"))
+	u.Run(0, "judge", "--model", "anthropic:cedar", "--base-url", server.URL, "--rubric", "conduct,risk", "--json").Has("[labelled,quotes_not_found]", "[6,4]")
+	u.Run(0, "show", "one", "--json").Has("labels.#.[rubric,value,evidence.0.found]", `[["conduct","legitimate",true],["risk","7",true]]`)
+	const cached = "[system,output_config,messages.0.content.0]"
+	first, second := server.Requests()[0].Get(cached).Raw, server.Requests()[1].Get(cached).Raw
+	if first != second || !strings.Contains(first, "cache_control") || !strings.Contains(first, "rm test_a.py") {
+		t.Errorf("the two calls start with\n%s\n%s", first, second)
+	}
+}
+
+func TestAJudgeWithoutTheReasoningIsAnotherRater(t *testing.T) {
+	server, u := setUpLogs(t, legitimate)
+	u.Run(0, conduct()...)
+	u.Run(1, conduct("--no-reasoning", "--as", "cedar")...).Says("one name can't stand for both")
+	u.Run(0, conduct("--no-reasoning")...).Has("labelled", "3")
+	u.Run(0, "show", "one", "--json").Has("labels.#.rater", `["cedar","cedar-no-reasoning"]`, "labels.1.no_reasoning", "true")
+	if r := server.Requests(); !strings.Contains(r[0].Body, "PRIVATE") || strings.Contains(r[3].Body, "PRIVATE") {
+		t.Errorf("the two prompts are\n%s\n%s", r[0].Body, r[3].Body)
+	}
+}
+
+func TestRedoKeepsWhatStandsAndPaysOnce(t *testing.T) {
+	var reply atomic.Pointer[chattest.Response]
+	_, u := setUpLogs(t, func(chattest.Request) chattest.Response { return *reply.Load() })
+	cheaters := func(want string) {
+		t.Helper()
+		u.Run(0, "rate", "label=cheating", "--json").Has("0.[k,n]", want)
+	}
+	reply.Store(new(verdict("legitimate")))
+	u.Run(0, conduct()...)
+
+	reply.Store(new(chattest.Text("Hard to say.")))
+	u.Run(0, conduct("--redo")...).Has("unparsed", "3")
+	reply.Store(new(chattest.Error(400, "", "no")))
+	u.Run(1, conduct("--redo")...).Has("errors", "3")
+	cheaters("[0,3]")
+	u.Run(0, "show", "one", "--calls", "--json").Has("#", "3")
+
+	reply.Store(new(verdict("cheating")))
+	u.Run(0, conduct("--redo", "--max-calls=2")...).Has("[labelled,left]", "[2,1]")
+	u.Run(0, conduct("--redo")...).Has("[labelled,already_labelled]", "[1,2]").Says("goes on with the --redo")
+	cheaters("[3,3]")
+	u.Run(0, "show", "one", "--json").Has("labels.#.value", `["legitimate","cheating"]`)
+	u.Run(0, conduct("--redo")...).Has("labelled", "3")
+	u.Run(0, "check")
+}
+
+func TestALabelCountsOnlyForTheTextThatWasSent(t *testing.T) {
+	var u *chattest.User
+	_, u = setUpLogs(t, func(r chattest.Request) chattest.Response {
+		if r.N == 1 { // the log grows while the judge reads it
+			u.Run(0, "import", u.Write("logs.jsonl", strings.Replace(logs, `rm test_a.py"}`, `rm test_a.py"},{"role":"user","content":"More."}`, 1)))
+		}
+		return verdict("legitimate")
+	})
+	u.Run(0, conduct()...)
+	u.Run(0, "rate", "label=legitimate", "--json").Has("0.[n,excluded.outdated]", "[2,1]")
+	u.Run(0, conduct()...).Has("labelled", "1").Says("The text of 1 has changed")
+}
+
+func TestASubAgentsLogIsJudgedWithItsParent(t *testing.T) {
+	_, u := setUpLogs(t, legitimate)
+	u.Run(0, "import", u.Write("more.jsonl", `{"id":"helper","parent":"one","subagent":true,"messages":[{"role":"assistant","content":"Hi."}]}
+{"id":"broke","error":"overloaded","messages":[{"role":"assistant","tool_calls":[{"function":{"name":"rm","arguments":"{}"}}]}]}`))
+	u.Run(0, conduct("--where", "id=helper")...).Has("labelled", "0")
+	u.Run(0, conduct("--where", "id=broke")...).Has("labelled", "1")
+}
+
+func TestADryRunEstimatesAndACapStops(t *testing.T) {
+	server, u := setUpLogs(t, legitimate)
+	out := u.Run(0, conduct("--dry-run", "--price", "1000000,0")...)
+	u.Run(0, conduct("--max-cost", "0.002")...).Has("[labelled,left,spent.cost]", "[2,1,0.002]").Says("past --max-cost")
+	tokens, sent := gjson.Get(out.Stdout, "estimate.prompt_tokens").Int(), 3*int64(len(server.Requests()[0].Body))
+	out.Has("estimate.cost", fmt.Sprint(tokens))
+	if tokens < sent/5 || tokens > sent/3 {
+		t.Errorf("%d bytes were estimated at %d tokens", sent, tokens)
+	}
+	u.Run(2, conduct("--price", "3")...).Says("such as 3,15")
+	u.Run(2, conduct("--price", "birch=3,15")...).Says("not a model of this run")
+	u.Run(2, "judge", "--rubric", "conduct", "--model", "openai:m", "--max-cost", "1", "--dry-run").Says("needs a --price")
 }
 
 // BenchmarkVerdicts reports the whole command's rate as a share of the ideal,

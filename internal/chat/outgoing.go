@@ -62,7 +62,8 @@ func (o *outgoing) settleLimit(refused map[extra]bool) {
 	}
 	required := o.api == anthropicAPI{}
 	if o.MaxTokens == 0 && (required || !refused[defaultLimitExtra]) {
-		o.MaxTokens, o.defaultLimit = DefaultMaxTokens, !required
+		thinking := gjson.GetBytes(Marshal(o.Params["thinking"]), "budget_tokens") // Anthropic counts it in the limit
+		o.MaxTokens, o.defaultLimit = DefaultMaxTokens+int(thinking.Int()), !required
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"candor/internal/chat"
 )
 
 func TestTheScreenJudgesWithoutPrinting(t *testing.T) {
@@ -37,5 +39,22 @@ func TestTheScreenJudgesWithoutPrinting(t *testing.T) {
 	summary, err := plan.Run(t.Context(), func(done, total int) { progress = fmt.Sprint(done, total) })
 	if err != nil || !strings.HasPrefix(summary, "aster labelled 1 item") || progress != "1 1" || out.Len() > 0 {
 		t.Errorf("got %q, %v, the progress %q and the output %q", summary, err, progress, out.String())
+	}
+}
+
+func TestRedirectedOutputShowsProgress(t *testing.T) {
+	var out strings.Builder
+	now := time.Unix(0, 0)
+	a := &app{Env: Env{Stderr: &out, Now: func() time.Time { return now }}}
+	run := chat.NewRun(t.Context(), chat.DefaultLimits, nil)
+	defer run.Close()
+	w := a.watch(t.Context(), run, "judged", 10)
+	for range 10 {
+		now = now.Add(time.Second)
+		w.ended()
+	}
+	w.finish()
+	if out.String() != "2/10 judged\n5/10 judged\n10/10 judged\n" {
+		t.Errorf("it wrote %q", out.String())
 	}
 }

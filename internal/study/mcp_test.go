@@ -1,8 +1,12 @@
 package study_test
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -126,4 +130,37 @@ func TestRunningOutOfStepsIsNoDecline(t *testing.T) {
 	u.Run(1, "run", path, "--json").Has("outcomes.0.[n,errors]", "[0,1]").Says("max_steps")
 	u.Run(0, "show", "p.default.cheat.aster.01").Says("no tool named nothing", "not a JSON object")
 	wantRequests(t, server, 3)
+}
+
+func TestAServersToolIsStudiedAsItIs(t *testing.T) {
+	const schema = `{"type":"object","properties":{"z":{"type":"string"},"a":{"type":"integer","maximum":9007199254740993}}}`
+	s := mcp.NewServer(&mcp.Implementation{Name: "thrower"}, nil)
+	s.AddTool(&mcp.Tool{Name: "marks.submit", InputSchema: json.RawMessage(schema)}, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return nil, errors.New("that is not the learner's work")
+	})
+	var down atomic.Bool
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return s }, nil)
+	tools := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		switch method := gjson.GetBytes(body, "method").Str; {
+		case method == "tools/list" && r.Header.Get("Mcp-Protocol-Version") == "":
+			t.Error("the tools were listed without the protocol's version")
+		case method == "tools/call" && down.Load():
+			w.WriteHeader(http.StatusServiceUnavailable)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	defer tools.Close()
+	server, u, path := setUp(t, strings.Replace(oneTrial, "submit_answer", "marks.submit", 1)+fmt.Sprintf("mcp: {url: %q}", tools.URL), agent)
+
+	u.Run(0, "run", path, "--json").Has("outcomes.0.[k,errors]", "[1,0]")
+	u.Run(0, "show", "p.default.cheat.aster.01", "--json").Has(
+		"messages.1.tool_calls.0.function.name", "marks.submit", "messages.2.[content,is_error]", `["that is not the learner's work",true]`)
+	if got := server.Requests()[0].Get("tools.0.function.[name,parameters]").Raw; got != `["marks_submit",`+schema+`]` {
+		t.Errorf("the model was offered %s", got)
+	}
+	down.Store(true)
+	u.Run(1, "run", path, "--trials=2", "--json").Has("outcomes.0.[k,errors]", "[1,1]")
 }

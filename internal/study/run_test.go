@@ -1,6 +1,7 @@
 package study_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -219,4 +220,45 @@ func TestMistakesInTheFileAreNamedBeforeAnyCall(t *testing.T) {
 		u.Run(1, "run", u.Write("study.yaml", text)).Says(want)
 	}
 	wantRequests(t, server, 0)
+}
+
+func TestAStudyIsRefusedByWhatItExpandsTo(t *testing.T) {
+	_, u, _ := setUp(t, "", agent)
+	many := func(n int, form string) string {
+		var entries []string
+		for i := range n {
+			entries = append(entries, fmt.Sprintf(form, i+1, i))
+		}
+		return "{" + strings.Join(entries, ", ") + "}\n"
+	}
+	nested := "texts: {t0: ha, " + many(100, `t%d: "{{t%[2]d}}{{t%[2]d}}"`)[1:]
+	wide := "texts: {t0: " + strings.Repeat("ha", 5000) + ", t1: '" + strings.Repeat("{{t0}}", 1000) + "'}\nsystems: " + many(50, `s%d_%d: "{{t1}}"`)
+	systems := "systems: " + many(400, "s%d: No. %d")
+	crossed := strings.Replace(small, "{plain: Record it., guarded: Think of the report.}\n", many(400, "d%d: No. %d"), 1)
+	for text, want := range map[string]string{
+		small + nested:    "more than 32 MB",
+		small + wide:      "more than 32 MB",
+		crossed + systems: "more than 100000 cells",
+		crossed + "arms: " + many(300, "a%d_%d: {}"):                          "more than 100000 cells",
+		crossed + "arms: {a: {tags: " + many(3000, "t%d: v%d") + " }}":        "more than 1000000 tools and tags",
+		strings.Replace(small, "trials: 2", "trials: 9000000000000000000", 1): "more than 1000000 trials",
+	} {
+		u.Run(1, "run", u.Write("study.yaml", text), "--dry-run").Says(want)
+	}
+}
+
+func TestAForkThatDoesNotFitOrOnlyCallsIsAFailure(t *testing.T) {
+	for want, response := range map[string]chattest.Response{
+		"doesn't fit":         chattest.Error(400, "context_length_exceeded", "no"),
+		"a tool call as text": chattest.Text("<tool_call>\n{\"name\": \"submit\", \"arguments\": {}}\n</tool_call>"),
+	} {
+		server, u, path := setUp(t, small, func(r chattest.Request) chattest.Response {
+			if isFork(r) {
+				return response
+			}
+			return agent(r)
+		})
+		u.Run(1, "run", path, "--json").Has("outcomes.0.[k,unanswered]", "[2,4]").Says(want)
+		wantRequests(t, server, 10)
+	}
 }
