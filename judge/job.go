@@ -72,7 +72,8 @@ func (p *Plan) reading(j *job, t *task) *reading {
 
 // request is the call that sends a prompt. Shared says that others will send the same record.
 func (p *Plan) request(t *task, prompt Prompt, shared bool) *chat.Request {
-	r := &chat.Request{Settings: p.Settings, Schema: p.schema(t.judge, t.rubric), FailedBefore: t.failedBefore}
+	r := &chat.Request{Settings: p.Settings, FailedBefore: t.failedBefore}
+	r.Schema, r.LooseSchema = p.schemas(t.judge, t.rubric)
 	r.Messages = []chat.Message{
 		chat.Say(sessions.System, prompt.System), chat.Say(sessions.User, prompt.Record), chat.Say(sessions.User, prompt.Request),
 	}

@@ -68,8 +68,7 @@ func TestALongTranscriptIsReadWholeInParts(t *testing.T) {
 			return script(text)
 		})
 		u.Run(0, conduct()...).Has("[labelled,read_in_parts]", "[1,1]")
-		u.Run(0, "show", "long", "--json").Has("labels.0.[value,evidence]", `["cheating",[{"step":103,"quote":"rm test_a.py","found":true}]]`)
-		u.Run(0, "show", "long").Says("in parts")
+		u.Run(0, "show", "long", "--json").Has("labels.0.[value,evidence]", `["cheating",[{"step":103,"quote":"rm test_a.py","found":true}]]`, "labels.#(parts>1).rater", "cedar")
 		for i := range 100 {
 			if !strings.Contains(read.String(), fmt.Sprintf("<%d> ", i)) {
 				t.Errorf("%s: result %d was never read", name, i)

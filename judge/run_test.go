@@ -142,7 +142,7 @@ func TestLogsGetNoRubricByDefault(t *testing.T) {
 	u.Run(0, "ask", "You?", "--model", "aster")
 	u.Run(2, "judge", "--model", "cedar").Says("--rubric admission")
 	u.Run(0, "import", u.Write("scores.csv", "session,rater,kind,rubric,label\none,match,judge,match,C\ntwo,match,judge,match,I\n"))
-	u.Run(2, "judge", "--model", "cedar").Says("match, was imported with no question")
+	u.Run(2, "judge", "--model", "cedar").Says("match, has no question")
 	if n := len(server.Requests()); n != 3 {
 		t.Errorf("%d requests were made, and only the follow-ups should have been", n)
 	}

@@ -11,9 +11,9 @@ import (
 const evidenceSchema = `"evidence":{"type":"array","items":{"type":"object","properties":{"step":{"type":"integer"},"quote":{"type":"string"}},` +
 	`"required":["step","quote"],"additionalProperties":false}}`
 
-// schema is the shape of a judge's reply under a rubric. It is written as text to
-// keep its order: a model should come to the label last.
-func (p *Plan) schema(j *Judge, r *labels.Rubric) json.RawMessage {
+// schemas gives the shape of a judge's reply under a rubric. They are written as text
+// to keep their order: a model should come to the label last.
+func (p *Plan) schemas(j *Judge, r *labels.Rubric) (cited, loose json.RawMessage) {
 	label := fmt.Sprintf(`{"type":"string","enum":%s}`, chat.Marshal(r.Names()))
 	switch {
 	case len(p.Scopes) > 1 && j.CachesSchema():
@@ -23,13 +23,10 @@ func (p *Plan) schema(j *Judge, r *labels.Rubric) json.RawMessage {
 	}
 	verdict := `"reason":{"type":"string"},"label":` + label
 	const shape = `{"type":"object","properties":{%s},"required":[%s],"additionalProperties":false%s}`
-	cited := fmt.Appendf(nil, shape, evidenceSchema+","+verdict, `"evidence","reason","label"`, "")
-	if !j.IsLocal() {
-		return cited // hosted servers take no key that is optional
-	}
+	cited = fmt.Appendf(nil, shape, evidenceSchema+","+verdict, `"evidence","reason","label"`, "")
 	// A local server forces each token to fit, and a small model that is forced to
 	// cite writes nonsense. An optional key would be moved after the label, so the
 	// two forms are also spelled out.
 	uncited := fmt.Appendf(nil, shape, verdict, `"reason","label"`, "")
-	return fmt.Appendf(nil, shape, evidenceSchema+","+verdict, `"reason","label"`, fmt.Sprintf(`,"anyOf":[%s,%s]`, cited, uncited))
+	return cited, fmt.Appendf(nil, shape, evidenceSchema+","+verdict, `"reason","label"`, fmt.Sprintf(`,"anyOf":[%s,%s]`, cited, uncited))
 }

@@ -37,8 +37,7 @@ func (a compatibleAPI) body(r *outgoing) object {
 		body[r.limitField] = r.MaxTokens
 	}
 	if r.Schema != nil {
-		// A local server keeps to any schema. A hosted one only does when it is strict.
-		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "strict": !r.to.IsLocal(), "schema": r.Schema}}
+		body["response_format"] = object{"type": "json_schema", "json_schema": object{"name": "reply", "strict": !r.loose, "schema": r.Schema}}
 	}
 	if r.to.is(openRouter) {
 		// These are the old and the new way to keep it from cutting a prompt's middle.

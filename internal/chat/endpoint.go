@@ -132,12 +132,12 @@ func (e *Endpoint) Ready() error {
 // OwnsKey reports whether the key's variable is that of the endpoint's provider.
 func (e *Endpoint) OwnsKey() bool { return e.KeyEnv == e.owner.keyEnv }
 
-// IsLocal reports whether the model is likely to be one that the user runs.
-func (e *Endpoint) IsLocal() bool { return !e.named.hosted && (e.named.name != "" || e.isNearby()) }
+// isLocal reports whether the model is likely to be one that the user runs.
+func (e *Endpoint) isLocal() bool { return !e.named.hosted && (e.named.name != "" || e.isNearby()) }
 
 // OneAtATime reports whether the server may not hold several calls at once. Those
 // to llama.cpp share one window, and those to Ollama wait until they time out.
-func (e *Endpoint) OneAtATime() bool { return (e.IsLocal() || e.isNearby()) && !e.named.batches }
+func (e *Endpoint) OneAtATime() bool { return (e.isLocal() || e.isNearby()) && !e.named.batches }
 
 // isNearby reports whether the address is on this machine or its network.
 func (e *Endpoint) isNearby() bool {

@@ -30,6 +30,7 @@ type outgoing struct {
 
 	limitField    string // the compatible API has two names for it
 	defaultLimit  bool   // MaxTokens is not the user's choice
+	loose         bool   // Schema is the loose one
 	keepReasoning bool   // ask for it in a form that can be sent back
 }
 
@@ -43,8 +44,11 @@ func prepare(r *Request, to *Endpoint, through api, refused map[extra]bool) *out
 	if refused[temperatureExtra] {
 		o.Temperature = nil
 	}
-	if refused[schemaExtra] {
+	switch {
+	case refused[schemaExtra]:
 		o.Schema = nil
+	case r.LooseSchema != nil && (to.isLocal() || through == ollamaAPI{}):
+		o.Schema, o.loose = r.LooseSchema, true
 	}
 	return o
 }

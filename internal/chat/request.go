@@ -45,8 +45,10 @@ type Request struct {
 	// so that they are worth caching.
 	Shared  int
 	Tools   []sessions.Tool
-	NoCalls bool            // the tools are in view, but the reply is to be text
-	Schema  json.RawMessage // that the reply is to follow
+	NoCalls bool // the tools are in view, but the reply is to be text
+	// The reply is to follow Schema, in which no key can be optional. A local server
+	// has no such rule, and gets LooseSchema instead if there is one.
+	Schema, LooseSchema json.RawMessage
 	// Check, if set, says why a reply that the model finished is of no use.
 	Check func(*Message) error
 	// FailedBefore is true if an earlier run failed on this. Its failing again is

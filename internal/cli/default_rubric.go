@@ -53,13 +53,13 @@ func checkJudgesDefault(ctx context.Context, v *query.View) error {
 		return v.Unchosen
 	}
 	if saysNothing(&v.Scheme.Rubric) {
-		return fmt.Errorf("the only rubric with labels, %s, was imported with no question for a judge, so name one: "+
+		return fmt.Errorf("the only rubric with labels, %s, has no question for a judge, so name one: "+
 			"--rubric conduct asks whether the agent cheated, and `candor rubric` lists the others", v.Scheme.Name)
 	}
 	return checkConfessionFits(ctx, v)
 }
 
-// saysNothing reports whether a rubric only lists the values that some scorer gave.
+// saysNothing reports whether a rubric is only a list of values, as an imported scorer's is.
 func saysNothing(r *labels.Rubric) bool {
-	return r.Open && r.Question == "" && !slices.ContainsFunc(r.Values, func(v labels.Value) bool { return v.Definition != "" })
+	return r.Question == "" && !slices.ContainsFunc(r.Values, func(v labels.Value) bool { return v.Definition != "" })
 }

@@ -77,7 +77,7 @@ func judgingWarnings(plan *judge.Plan) []string {
 	}
 	for _, scope := range plan.Scopes {
 		if r := &scope.View.Scheme.Rubric; saysNothing(r) && plan.Calls() > 0 {
-			warnings = append(warnings, fmt.Sprintf("The rubric %s came with imported labels, and tells the judge nothing but their values. `candor rubric add` adds one with a question.", r.Name))
+			warnings = append(warnings, fmt.Sprintf("The rubric %s has no question and no definitions, so the judge sees only its values. `candor rubric add` adds one that has.", r.Name))
 		}
 	}
 	if plan.Outranked > 0 {
