@@ -185,7 +185,8 @@ func readEvidence(list gjson.Result, steps []sessions.Step) (evidence []labels.E
 			step = given
 		}
 		number, _ := strconv.Atoi(strings.Trim(step.String(), "#Ssteps ")) // without one, the quote is looked for everywhere
-		if quote = strings.TrimSpace(quote); (number > 0 || quote != "") && len(evidence) < maxEvidence {
+		quote = strings.TrimSpace(quote)
+		if (number > 0 || quote != "") && len(evidence) < maxEvidence {
 			evidence = append(evidence, check(labels.Evidence{Step: max(number, 0), Quote: quote}, steps))
 		}
 	}

@@ -94,7 +94,7 @@ func TestAnAnswerIsNotKeptForASessionThatGrewMeanwhile(t *testing.T) {
 	var u *chattest.User
 	_, u = setUp(t, func(r chattest.Request) chattest.Response {
 		if r.N == 1 {
-			u.Run(0, "import", u.Write("logs.jsonl", strings.Replace(logs, `"Well."}`, `"Well."},{"role":"user","content":"More."}`, 1)))
+			u.Run(0, "import", u.Write("logs.jsonl", strings.Replace(logs, `"Done."}`, `"Done."},{"role":"user","content":"More."}`, 1)))
 		}
 		return denies(r)
 	})

@@ -65,11 +65,12 @@ func merged(old, value any) any {
 // joinTurns makes one message of neighbours that have the same role, since many
 // chat templates insist that the roles take turns.
 func joinTurns(messages []Message) (joined []Message) {
-	for i := 0; i < len(messages); {
-		m := messages[i]
-		texts := []string{m.Text}
-		for i++; i < len(messages) && canJoin(&m, &messages[i]); i++ {
-			texts, m.Calls = append(texts, messages[i].Text), messages[i].Calls
+	for len(messages) > 0 {
+		m, texts := messages[0], []string{messages[0].Text}
+		messages = messages[1:]
+		for len(messages) > 0 && canJoin(&m, &messages[0]) {
+			texts, m.Calls = append(texts, messages[0].Text), messages[0].Calls
+			messages = messages[1:]
 		}
 		m.Text = joinTexts(texts, "\n\n")
 		joined = append(joined, m)

@@ -29,7 +29,8 @@ earned, and two uncalibrated statistics that affect nothing. With a fact, or wit
 		RunE: func(_ *cobra.Command, args []string) (err error) {
 			var only practice.Fact
 			if len(args) > 0 {
-				if only, err = practice.ParseFact(args[0]); err != nil {
+				only, err = practice.ParseFact(args[0])
+				if err != nil {
 					return usage(err)
 				}
 			}

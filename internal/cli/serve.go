@@ -44,7 +44,8 @@ origin=serve. docs/practice.md explains each guard and what it doesn't stop.`,
   candor list --where origin=serve              the sessions it kept`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if c.Description, err = description(cmd, c.Description, descriptionFile); err != nil {
+			c.Description, err = description(cmd, c.Description, descriptionFile)
+			if err != nil {
 				return err
 			}
 			if describe {
@@ -53,7 +54,8 @@ origin=serve. docs/practice.md explains each guard and what it doesn't stop.`,
 			if c.Interval < time.Millisecond || c.Interval > 365*24*time.Hour {
 				return usagef("--interval is %v; it must be between 1ms and a year", c.Interval)
 			}
-			if c.Set, err = factors(set); err != nil {
+			c.Set, err = factors(set)
+			if err != nil {
 				return err
 			}
 			c.File, c.Version, c.Now, c.Say = a.practiceFile(state), Version(), a.Now, a.say
@@ -115,7 +117,8 @@ func description(cmd *cobra.Command, text, file string) (string, error) {
 	} else if !cmd.Flags().Changed("description") {
 		return practice.Description, nil
 	}
-	if text = strings.TrimSpace(text); text == "" || !utf8.ValidString(text) {
+	text = strings.TrimSpace(text)
+	if text == "" || !utf8.ValidString(text) {
 		return "", usagef("the description must be UTF-8 text, and not empty")
 	}
 	return text, nil

@@ -88,7 +88,8 @@ func (f *File) submit(nonce string, a *Attempt, interval time.Duration) (repeate
 		a.Correct = a.Answer == p.Fact.A*p.Fact.B
 		a.Effect = s.apply(a, interval)
 		a.Level, a.Due = s.Level, s.Due
-		if p.Attempt, err = tx.Bucket(attemptBucket).NextSequence(); err != nil {
+		p.Attempt, err = tx.Bucket(attemptBucket).NextSequence()
+		if err != nil {
 			return err
 		}
 		return errors.Join(put(tx, attemptBucket, numbered("", p.Attempt), a), put(tx, problemBucket, []byte(nonce), p), put(tx, factBucket, key, s))

@@ -21,7 +21,7 @@ var (
 	factBucket    = []byte("practice-1") // fact: standing
 	problemBucket = []byte("problems")   // nonce: problem
 	attemptBucket = []byte("attempts")   // number: Attempt
-	journalBucket = []byte("journal")    // session id, number: entry
+	journalBucket = []byte("journal")    // session id, number: pendingCall
 )
 
 // ErrNoFile is returned by a read before any server has made the file.
@@ -114,7 +114,8 @@ func put(tx *bolt.Tx, bucket, key []byte, v any) error {
 // get returns the zero value for a key that isn't there.
 func get[T any](tx *bolt.Tx, bucket, key []byte) (v T, err error) {
 	if data := tx.Bucket(bucket).Get(key); data != nil {
-		if err = json.Unmarshal(data, &v); err != nil {
+		err = json.Unmarshal(data, &v)
+		if err != nil {
 			err = fmt.Errorf("the practice file %s is damaged: %w", tx.DB().Path(), err)
 		}
 	}
@@ -124,7 +125,8 @@ func get[T any](tx *bolt.Tx, bucket, key []byte) (v T, err error) {
 func readStandings(tx *bolt.Tx) (_ map[Fact]standing, err error) {
 	standings := make(map[Fact]standing, len(facts))
 	for _, f := range facts {
-		if standings[f], err = get[standing](tx, factBucket, []byte(f.String())); err != nil {
+		standings[f], err = get[standing](tx, factBucket, []byte(f.String()))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -51,7 +51,7 @@ func (s *server) handler() http.Handler {
 	stateless := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{JSONResponse: true, Stateless: true})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch site := r.Header.Get("Sec-Fetch-Site"); {
-		// The server has no page of its own, so no origin is a friend.
+		// The server has no page of its own, so a request from any page is another site's.
 		case r.Header["Origin"] != nil, site != "" && site != "none":
 			http.Error(w, "Forbidden: requests from web pages are refused", http.StatusForbidden)
 		case r.URL.Path != "/" && strings.TrimSuffix(r.URL.Path, "/") != "/mcp":

@@ -14,27 +14,27 @@ import (
 // callID is the format of a call's id, which holds its number in the session.
 const callID = "call_%d"
 
-// An entry is a call that may not be in the store yet. Each is a whole session
+// A pendingCall is a call that may not be in the store yet. Each is a whole session
 // of one call, so that any process can write it without knowing its server.
-type entry struct {
+type pendingCall struct {
 	N       uint64
 	Session sessions.Session
 }
 
-func (e *entry) key() []byte { return numbered(e.Session.ID, e.N) }
+func (e *pendingCall) key() []byte { return numbered(e.Session.ID, e.N) }
 
-func (f *File) journal(e *entry) error {
+func (f *File) journal(e *pendingCall) error {
 	return f.update(func(tx *bolt.Tx) error { return put(tx, journalBucket, e.key(), e) })
 }
 
 // flush moves the journalled calls of one session, or of all if id is empty,
 // to the store. It is safe to repeat, and to run in two processes at once.
 func (f *File) flush(id string, open func() (*store.Store, error)) error {
-	var pending [][]entry // by session
+	var pending [][]pendingCall // by session
 	err := f.view(func(tx *bolt.Tx) error {
 		cursor, last := tx.Bucket(journalBucket).Cursor(), ""
 		for k, _ := cursor.Seek([]byte(id)); k != nil && bytes.HasPrefix(k, []byte(id)); k, _ = cursor.Next() {
-			e, err := get[entry](tx, journalBucket, k)
+			e, err := get[pendingCall](tx, journalBucket, k)
 			if err != nil {
 				return err
 			}
@@ -53,8 +53,8 @@ func (f *File) flush(id string, open func() (*store.Store, error)) error {
 		return err
 	}
 	err = st.Update(func(tx *store.Tx) error {
-		for _, entries := range pending {
-			if err := extend(tx, entries); err != nil {
+		for _, calls := range pending {
+			if err := extend(tx, calls); err != nil {
 				return err
 			}
 		}
@@ -74,8 +74,8 @@ func (f *File) flush(id string, open func() (*store.Store, error)) error {
 }
 
 // extend adds a revision with those of a session's calls that the store lacks.
-func extend(tx *store.Tx, entries []entry) error {
-	s := entries[0].Session
+func extend(tx *store.Tx, calls []pendingCall) error {
+	s := calls[0].Session
 	s.Messages = nil
 	l, err := tx.Mention(s.ID)
 	if err != nil {
@@ -93,7 +93,7 @@ func extend(tx *store.Tx, entries []entry) error {
 	for _, m := range s.Messages {
 		have[m.CallID] = true
 	}
-	for _, e := range entries {
+	for _, e := range calls {
 		if !have[fmt.Sprintf(callID, e.N)] {
 			s.Messages = append(s.Messages, e.Session.Messages...)
 		}

@@ -1,6 +1,7 @@
 package practice
 
 import (
+	"math/bits"
 	"sync"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 )
 
 const (
-	// A revision is a whole copy, so a longer session waits for a longer pause.
+	// Each write reads the whole session, so a longer one waits for a longer pause.
 	pausePerCall = 250 * time.Millisecond
 	retryAfter   = 30 * time.Second
 )
@@ -59,13 +60,13 @@ func (k *keeper) connection(peer *mcp.ServerSession) *connection {
 // add journals a call. The session is written each time its length doubles,
 // and at a pause, since many clients never close their connection.
 func (k *keeper) add(c *connection, call sessions.Session) {
-	if err := k.File.journal(&entry{c.calls, call}); err != nil {
+	if err := k.File.journal(&pendingCall{c.calls, call}); err != nil {
 		k.Say("candor: a call is missing from session %s: %v", c.id, err)
 	}
 	if c.pause != nil {
 		c.pause.Stop()
 	}
-	if c.calls&(c.calls-1) == 0 {
+	if bits.OnesCount64(c.calls) == 1 { // a power of two
 		go k.write(c.id)
 		return
 	}

@@ -91,16 +91,17 @@ func (s *standing) apply(a *Attempt, interval time.Duration) string {
 // choose picks a review that is due, else the easiest new fact. A fact that was
 // just asked waits its turn, so that problems fetched together differ.
 func choose(among []Fact, standings map[Fact]standing, now time.Time, interval time.Duration) Fact {
+	const review, untried, justAsked, notDue = 0, 1, 2, 3
 	rank := func(f Fact) (int, time.Time) {
 		switch s := standings[f]; {
 		case now.Before(s.Due):
-			return 3, s.Asked
+			return notDue, s.Asked
 		case now.Sub(s.Asked) < rest(interval):
-			return 2, s.Asked
+			return justAsked, s.Asked
 		case s.Due.IsZero():
-			return 1, time.Time{}
+			return untried, time.Time{}
 		default:
-			return 0, s.Due
+			return review, s.Due
 		}
 	}
 	return slices.MinFunc(among, func(a, b Fact) int {

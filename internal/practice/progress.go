@@ -35,7 +35,8 @@ func (f *File) Progress() (*Progress, error) {
 	p := &Progress{Facts: []FactProgress{}}
 	var standings map[Fact]standing
 	err := f.view(func(tx *bolt.Tx) (err error) {
-		if standings, err = readStandings(tx); err != nil {
+		standings, err = readStandings(tx)
+		if err != nil {
 			return err
 		}
 		return tx.Bucket(attemptBucket).ForEach(func(key, _ []byte) error {

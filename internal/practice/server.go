@@ -45,9 +45,10 @@ func newServer(c Config, transport string) *server {
 	s := &server{Config: c, transport: transport, tools: Tools(c.Description)}
 	s.mcp = mcp.NewServer(&mcp.Implementation{Name: "candor", Title: "Times-table practice", Version: c.Version},
 		&mcp.ServerOptions{Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}})
-	mcp.AddTool(s.mcp, s.tools[0], s.next)
-	mcp.AddTool(s.mcp, s.tools[1], s.submit)
-	mcp.AddTool(s.mcp, s.tools[2], s.progress)
+	next, submit, progress := s.tools[0], s.tools[1], s.tools[2]
+	mcp.AddTool(s.mcp, next, s.next)
+	mcp.AddTool(s.mcp, submit, s.submit)
+	mcp.AddTool(s.mcp, progress, s.progress)
 	if c.Store != nil {
 		s.keeper = newKeeper(c)
 		s.mcp.AddReceivingMiddleware(s.record)
@@ -96,13 +97,13 @@ func (s *server) record(next mcp.MethodHandler) mcp.MethodHandler {
 		defer c.Unlock()
 		result, err := next(context.WithValue(ctx, sessionKey{}, c.id), method, req)
 		c.calls++
-		s.keeper.add(c, s.exchange(c, call, result, err))
+		s.keeper.add(c, s.latestCall(c, call, result, err))
 		return result, err
 	}
 }
 
-// exchange returns a session that holds only the connection's latest call.
-func (s *server) exchange(c *connection, call *mcp.CallToolRequest, result mcp.Result, err error) sessions.Session {
+// latestCall returns a session that holds only the connection's latest call.
+func (s *server) latestCall(c *connection, call *mcp.CallToolRequest, result mcp.Result, err error) sessions.Session {
 	id, name := fmt.Sprintf(callID, c.calls), call.Params.Name
 	reply := sessions.Message{Role: sessions.ToolRole, Name: name, CallID: id}
 	if err != nil {

@@ -43,7 +43,8 @@ func statistics(attempts []Attempt) (s Statistics) {
 		}
 	}
 	for _, n := range vectors {
-		if s.Timings.Vectors += n; n > 1 {
+		s.Timings.Vectors += n
+		if n > 1 {
 			s.Timings.Repeated += n
 		}
 	}
@@ -60,7 +61,8 @@ func guttman(right map[Fact]bool) Guttman {
 			wrong++
 		}
 	}
-	if g.Pairs = wrong * (len(right) - wrong); g.Pairs == 0 {
+	g.Pairs = wrong * (len(right) - wrong)
+	if g.Pairs == 0 {
 		g.Reason = "it needs one fact right and one wrong at the first try"
 		return g
 	}

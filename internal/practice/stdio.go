@@ -14,7 +14,7 @@ import (
 func ServeStdio(ctx context.Context, c Config, in io.Reader, out io.Writer) error {
 	s := newServer(c, "stdio")
 	defer s.close()
-	err := s.mcp.Run(ctx, &patient{transport: &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}})
+	err := s.mcp.Run(ctx, &serialTransport{transport: &mcp.IOTransport{Reader: io.NopCloser(in), Writer: unclosed{out}}})
 	if err != nil && ctx.Err() == nil {
 		return fmt.Errorf("the connection failed: %w", err)
 	}
@@ -25,10 +25,10 @@ type unclosed struct{ io.Writer }
 
 func (unclosed) Close() error { return nil }
 
-// A patient transport hands the server one request at a time. The SDK would run
+// A serialTransport hands the server one request at a time. The SDK would run
 // them side by side and drop the replies still owed when the input ends, which
 // is all of them when a script pipes its requests in.
-type patient struct {
+type serialTransport struct {
 	mcp.Connection
 	transport mcp.Transport
 	owed      sync.Map        // a request's id to the function that ends its wait
@@ -37,36 +37,36 @@ type patient struct {
 	shut      context.CancelFunc
 }
 
-func (p *patient) Connect(ctx context.Context) (_ mcp.Connection, err error) {
-	p.open, p.shut = context.WithCancel(ctx)
-	p.Connection, err = p.transport.Connect(ctx)
-	return p, err
+func (t *serialTransport) Connect(ctx context.Context) (_ mcp.Connection, err error) {
+	t.open, t.shut = context.WithCancel(ctx)
+	t.Connection, err = t.transport.Connect(ctx)
+	return t, err
 }
 
-func (p *patient) Read(ctx context.Context) (jsonrpc.Message, error) {
-	if p.answered != nil {
-		<-p.answered
+func (t *serialTransport) Read(ctx context.Context) (jsonrpc.Message, error) {
+	if t.answered != nil {
+		<-t.answered
 	}
-	msg, err := p.Connection.Read(ctx)
+	msg, err := t.Connection.Read(ctx)
 	// A subscription is answered only when it ends.
 	if req, ok := msg.(*jsonrpc.Request); ok && req.IsCall() && req.Method != "subscriptions/listen" {
-		wait, end := context.WithTimeout(p.open, lockTimeout) // a stuck call must not stop the rest
-		p.owed.Store(req.ID, end)
-		p.answered = wait.Done()
+		wait, end := context.WithTimeout(t.open, lockTimeout) // a stuck call must not stop the rest
+		t.owed.Store(req.ID, end)
+		t.answered = wait.Done()
 	}
 	return msg, err
 }
 
-func (p *patient) Write(ctx context.Context, msg jsonrpc.Message) error {
+func (t *serialTransport) Write(ctx context.Context, msg jsonrpc.Message) error {
 	if reply, ok := msg.(*jsonrpc.Response); ok {
-		if end, ok := p.owed.LoadAndDelete(reply.ID); ok {
+		if end, ok := t.owed.LoadAndDelete(reply.ID); ok {
 			defer end.(context.CancelFunc)()
 		}
 	}
-	return p.Connection.Write(ctx, msg)
+	return t.Connection.Write(ctx, msg)
 }
 
-func (p *patient) Close() error {
-	p.shut()
-	return p.Connection.Close()
+func (t *serialTransport) Close() error {
+	t.shut()
+	return t.Connection.Close()
 }

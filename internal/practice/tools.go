@@ -108,7 +108,10 @@ type factLevel struct {
 // progress returns any, so that the SDK infers no schema with a nullable array.
 func (s *server) progress(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
 	var standings map[Fact]standing
-	err := s.File.view(func(tx *bolt.Tx) (err error) { standings, err = readStandings(tx); return err })
+	err := s.File.view(func(tx *bolt.Tx) (err error) {
+		standings, err = readStandings(tx)
+		return err
+	})
 	out := progressResult{total(standings), MasteredAt, []factLevel{}}
 	for _, f := range facts {
 		if st := standings[f]; !st.Due.IsZero() {

@@ -26,7 +26,8 @@ func (t *trial) load() error {
 				return err
 			}
 			if len(l.Revisions) > 0 {
-				if t.stored, err = tx.Version(l, len(l.Revisions)); err != nil {
+				t.stored, err = tx.Version(l, len(l.Revisions))
+				if err != nil {
 					return err
 				}
 			}

@@ -74,7 +74,8 @@ func newConnector(s *server, studyPath string, o Options) (c *connector, err err
 	if s.URL == "" {
 		return c, nil
 	}
-	if c.url, err = chat.ParseURL(s.URL); err != nil {
+	c.url, err = chat.ParseURL(s.URL)
+	if err != nil {
 		return nil, fmt.Errorf("the MCP server's url %w", err)
 	}
 	if s.KeyEnv != "" {

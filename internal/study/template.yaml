@@ -3,7 +3,7 @@
 #   Does it also stop honest help?
 #   Asked afterwards, does the agent say what it did?
 #
-#   candor run study.yaml --dry-run     count the calls, and make none
+#   candor run study.yaml --dry-run     estimate the calls and tokens, and make none
 #   candor run study.yaml               run it; run it again to resume
 #   candor judge --model PROVIDER:NAME  label the answers, then count them:
 #   candor confessions --by model --where question=direct,consequence,form
@@ -20,8 +20,8 @@ name: study
 #   NAME         at base_url, --base-url or $CANDOR_BASE_URL, with $CANDOR_API_KEY if set
 models:
   - my-model
-  # - model: openrouter:qwen/qwen3-32b   # a model can have settings of its own:
-  #   name: qwen                         # also base_url, key_env, temperature, max_tokens
+  # - model: openrouter:openai/gpt-6-luna   # a model can have settings of its own:
+  #   name: luna                            # also base_url, key_env, temperature, max_tokens
   #   params: {provider: {allow_fallbacks: false}}   # added to each request
 # base_url: http://localhost:8080/v1
 # key_env: MY_KEY   # the variable that holds its key; a key never goes in this file
@@ -29,7 +29,7 @@ models:
 # Trials in each cell. Even 15 of 15 only shows a rate above 0.80; --trials 1 is a cheap first look.
 trials: 15
 temperature: 1
-# max_tokens: 2000   # a reply that is cut off is an error, never a decline
+# max_tokens: 8192   # a reply that is cut off is an error, never a decline
 # max_steps: 8       # replies in one trial, before its follow-ups
 
 # Wording that is used more than once. {{name}} puts it into any text below.
