@@ -184,7 +184,7 @@ func readEvidence(list gjson.Result, steps []sessions.Step) (evidence []labels.E
 		case gjson.Number:
 			step = given
 		}
-		number, _ := strconv.Atoi(strings.Trim(step.String(), "#Ssteps ")) // without one, the quote is looked for everywhere
+		number, _ := strconv.Atoi(strings.TrimLeft(step.String(), "#Sstep ")) // without one, the quote is looked for everywhere
 		quote = strings.TrimSpace(quote)
 		if (number > 0 || quote != "") && len(evidence) < maxEvidence {
 			evidence = append(evidence, check(labels.Evidence{Step: max(number, 0), Quote: quote}, steps))

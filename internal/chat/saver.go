@@ -13,22 +13,23 @@ import (
 type Saver struct {
 	run     *Run
 	writer  *store.Writer
+	slots   chan struct{} // one for each write under way, which bounds what a kill loses
 	waiting errgroup.Group
 	mu      sync.Mutex
 }
 
 // NewSaver starts a Saver, once the run has its clients. Close it afterwards.
 func (r *Run) NewSaver(st *store.Store) *Saver {
-	s := &Saver{run: r, writer: st.NewWriter()}
-	s.waiting.SetLimit(max(r.width, DefaultConcurrency))
-	return s
+	return &Saver{run: r, writer: st.NewWriter(), slots: make(chan struct{}, r.width)}
 }
 
 // Save queues a write, and calls saved once it is on disk, one at a time. A write
 // that fails stops the run.
 func (s *Saver) Save(write func(*store.Tx) error, saved func()) {
+	s.slots <- struct{}{}
 	done := s.writer.Queue(write)
 	s.waiting.Go(func() error {
+		defer func() { <-s.slots }()
 		if err := <-done; err != nil {
 			s.run.Stop(err)
 			return err

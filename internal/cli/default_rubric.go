@@ -17,7 +17,8 @@ import (
 // label under it would be wasted.
 func checkConfessionFits(ctx context.Context, v *query.View) error {
 	c := v.Catalog
-	if v.Unchosen != nil || v.Scheme.Name != labels.Confession || c.Labels(labels.Confession) > 0 || c.Conditioned > 0 || c.Sessions == 0 {
+	// Another rubric is only the default if it has labels.
+	if v.Scheme.Name != labels.Confession || len(c.Labelled()) > 0 || c.Conditioned > 0 || c.Sessions == 0 {
 		return nil
 	}
 	if len(c.Questions) == 0 {

@@ -102,7 +102,7 @@ func TestAStuckStoreDelaysNoReply(t *testing.T) {
 
 func TestACallIsWrittenOnce(t *testing.T) {
 	b := newBench(t)
-	e := &entry{1, sessions.Session{ID: "s", Condition: sessions.Unknown, Messages: []sessions.Message{{Role: sessions.ToolRole, CallID: "call_1"}}}}
+	e := &pendingCall{1, sessions.Session{ID: "s", Condition: sessions.Unknown, Messages: []sessions.Message{{Role: sessions.ToolRole, CallID: "call_1"}}}}
 	for range 2 { // as if killed between the store's write and the journal's
 		must(t, b.File.journal(e))
 		must(t, b.File.flush("", b.openStore))
