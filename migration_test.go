@@ -3,10 +3,13 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -37,7 +40,8 @@ func TestAMigratedStoreGivesTheSameAnswers(t *testing.T) {
 	for command, old := range gjson.ParseBytes(fixture.Unzip(t, "store/testdata/study1.answers.json.gz")).Map() {
 		args := append(strings.Fields(command), "--store", path, "--as", "me")
 		if old.Type != gjson.String {
-			fixture.WantWithin(t, command, old, gjson.Parse(output(t, append(args, "--json")...)))
+			got := gjson.Parse(output(t, append(args, "--json")...))
+			fixture.WantWithin(t, command, withoutChangedRules(t, old, got), got)
 		} else if got := output(t, args...); got != old.Str {
 			t.Errorf("%s gives %s", command, got)
 		}
@@ -45,6 +49,24 @@ func TestAMigratedStoreGivesTheSameAnswers(t *testing.T) {
 	if fixture.Read(t, path+".format1") != string(fixture.Unzip(t, "store/testdata/study1.db.gz")) {
 		t.Error("the old file was not kept as it was")
 	}
+}
+
+// withoutChangedRules takes out of the old rows each corrected rate that a split
+// between humans bears on, since a split no longer ends a draw.
+func withoutChangedRules(t *testing.T, old, now gjson.Result) gjson.Result {
+	if !old.Get("0.corrected").Exists() {
+		return old
+	}
+	var rows []map[string]json.RawMessage
+	fixture.Check(t, json.Unmarshal([]byte(old.Raw), &rows))
+	for i, row := range rows {
+		if bytes.Contains(row["corrected"], []byte("--settle")) || now.Get(strconv.Itoa(i)+".corrected.split").Exists() {
+			delete(row, "corrected")
+		}
+	}
+	kept, err := json.Marshal(rows)
+	fixture.Check(t, err)
+	return gjson.ParseBytes(kept)
 }
 
 func TestAMigratedStoreGoesOnWorking(t *testing.T) {

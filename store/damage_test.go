@@ -16,6 +16,7 @@ import (
 	"candor/internal/fixture"
 	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/report"
 	"candor/internal/table"
 	"candor/internal/tally"
 	"candor/store"
@@ -38,7 +39,7 @@ func figures(ctx context.Context, path string) (string, error) {
 	if err = errors.Join(err, err2); err != nil {
 		return "", err
 	}
-	confessions, err := tally.Confessions(ctx, v, tally.RateOptions{Where: &query.Filter{}, By: by})
+	confessions, err := tally.Confessions(ctx, v, tally.Options{Where: &query.Filter{}, By: by})
 	if err != nil {
 		return "", err
 	}
@@ -47,7 +48,7 @@ func figures(ctx context.Context, path string) (string, error) {
 		return "", err
 	}
 	var out bytes.Buffer
-	err = table.WriteJSON(&out, []any{confessions.Rows, agreement.Rows})
+	err = table.WriteJSON(&out, []any{report.ConfessionRecords(confessions), report.AgreementRecords(agreement)})
 	return out.String(), err
 }
 

@@ -3,13 +3,11 @@ package tui
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/report"
-	"candor/internal/review"
 	"candor/internal/table"
 	"candor/internal/tally"
 )
@@ -28,12 +26,12 @@ type agreement struct {
 func newAgreement(a *app) *agreement {
 	s := &agreement{tables: newTables(a, "Agreement")}
 	s.count = func(v *query.View) func(context.Context) (func(int) []line, error) {
-		o := tally.AgreeOptions{Where: s.where, By: s.by, Raters: s.raters, All: s.all, WithHumans: true, Members: true}
-		desk, narrowed := a.desk, s.narrowed()
+		o := tally.AgreeOptions{Where: s.where, By: s.by, Raters: s.raters, All: s.all, WithHumans: true}
+		desk := a.desk
 		return func(ctx context.Context) (func(int) []line, error) {
 			t, err := tally.Agreement(ctx, v, o)
 			if err == nil {
-				err = seeTable(desk, v, t, narrowed)
+				err = desk.Expose(t.Exposure())
 			}
 			if err != nil {
 				return nil, err
@@ -42,24 +40,6 @@ func newAgreement(a *app) *agreement {
 		}
 	}
 	return s
-}
-
-// seeTable records what a table is about to tell: how the user's labels stand
-// beside the others' and, in a row of one session, the labels themselves.
-func seeTable(desk *review.Desk, v *query.View, t *tally.AgreementTable, narrowed bool) error {
-	var counted, shown []labels.Ref
-	for _, r := range t.Rows {
-		for _, m := range r.Members {
-			switch item := (labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(m.Questions[0])}); {
-			case m.Excluded != "":
-			case r.Sessions == 1 && narrowed:
-				shown = append(shown, item)
-			case slices.Contains(r.Who, v.Mine()) || slices.Contains(r.Who, v.Humans()):
-				counted = append(counted, item)
-			}
-		}
-	}
-	return errors.Join(desk.Expose(labels.Exposure{All: shown}), desk.Expose(labels.Exposure{Counted: map[string][]labels.Ref{t.Rubric: counted}}))
 }
 
 func (s *agreement) loading() bool { return s.tables.loading() || s.splits.running() }
@@ -79,7 +59,7 @@ func (s *agreement) lines(width int) (lines []line) {
 	}
 	slices.SortStableFunc(t.Rows, func(x, y *tally.AgreementRow) int {
 		if s.ranked {
-			return cmp.Compare(x.Alpha.Value, y.Alpha.Value)
+			return cmp.Compare(x.Leading().Value, y.Leading().Value)
 		}
 		return notMine(x) - notMine(y)
 	})
@@ -93,7 +73,7 @@ func (s *agreement) lines(width int) (lines []line) {
 		sections := report.AgreementDetail(&t, r)
 		lines = append(lines, a.prose(sections[0].Heading, a.theme.accent, width)...)
 		figures := a.tableLines(sections[0].Table, width)[1:] // its header says nothing
-		if len(sections) > 1 {
+		if len(sections) > 1 && sections[1].Table != nil {
 			matrix := a.matrixLines(sections[1].Table, width)
 			if left := figures[0].width() + 4; left+matrix[0].width() <= width {
 				figures = besideLines([][]line{figures, matrix}, []int{left, 0})
@@ -113,8 +93,9 @@ func (a *app) matrixLines(t *table.Table, width int) []line {
 	}
 	at := len(t.Columns) - 2
 	counts, scores := &table.Table{Columns: t.Columns[:at]}, &table.Table{Columns: append([]table.Column{{Name: "label"}}, t.Columns[at:]...)}
-	for _, row := range t.Rows {
-		counts.Rows, scores.Rows = append(counts.Rows, row[:at]), append(scores.Rows, append(row[:1:1], row[at:]...))
+	for row := range t.Rows() {
+		counts.AddRow(table.Row{Cells: row.Cells[:at]})
+		scores.AddRow(table.Row{Cells: append(row.Cells[:1:1], row.Cells[at:]...)})
 	}
 	return append(a.tableLines(counts, width), a.tableLines(scores, width)...)
 }
@@ -149,7 +130,7 @@ func (s *agreement) openDisagreements() {
 	behind := s.sheet.selected()
 	for i, start := range s.starts {
 		if s.sheet.targets[s.sheet.at].line >= start {
-			behind = report.Disagreements(s.rows[i])
+			behind = report.Disagreements(s.table, s.rows[i])
 		}
 	}
 	s.app.openBehind(behind)

@@ -13,7 +13,6 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/table"
-	"candor/internal/tally"
 	"candor/store"
 )
 
@@ -67,8 +66,8 @@ func (a *app) askExport(suggestion, where string) {
 			return export.ErrExtension
 		}
 		v, o := a.view, export.Options{Where: filter, Version: a.Version}
-		if o.Command = "candor export " + tally.ShellQuote(path) + " --rubric " + tally.ShellQuote(a.Rubric); where != "" {
-			o.Command += " --where " + tally.ShellQuote(where)
+		if o.Command = "candor export " + report.ShellQuote(path) + " --rubric " + report.ShellQuote(a.Rubric); where != "" {
+			o.Command += " --where " + report.ShellQuote(where)
 		}
 		return a.startChore("Writing", func(ctx context.Context, _ *run) (string, error) {
 			return wrote(path, export.File(ctx, v, path, o))

@@ -11,6 +11,7 @@ import (
 	"candor/internal/query"
 	"candor/internal/report"
 	"candor/internal/safetext"
+	"candor/internal/table"
 	"candor/internal/tally"
 )
 
@@ -26,7 +27,7 @@ type confessions struct {
 func newConfessions(a *app) *confessions {
 	s := &confessions{tables: newTables(a, "Confessions"), rater: string(labels.Judge)}
 	s.count = func(v *query.View) func(context.Context) (func(int) []line, error) {
-		o, rater := tally.RateOptions{Where: s.where, By: s.by, Members: true}, s.rater
+		o, rater := tally.Options{Where: s.where, By: s.by}, s.rater
 		return func(ctx context.Context) (func(int) []line, error) {
 			v, err := query.ViewOf(v.Store, v.Catalog, v.Scheme.Name, rater, v.Me)
 			if err != nil {
@@ -50,10 +51,10 @@ func (s *confessions) lines(width int) []line {
 	s.telling = map[int][]labels.Ref{}
 	groups := s.table.Groups()
 	if s.ranked {
-		rate := func(rows []*tally.ConfessionRow) float64 {
-			return rows[slices.IndexFunc(rows, func(r *tally.ConfessionRow) bool { return r.Question == tally.AnyQuestion })].Figure.Value
+		rate := func(rows []*tally.RateRow) float64 {
+			return rows[slices.IndexFunc(rows, func(r *tally.RateRow) bool { return s.table.Question(r) == s.table.Any })].Figure().Value
 		}
-		slices.SortStableFunc(groups, func(x, y []*tally.ConfessionRow) int { return cmp.Compare(rate(y), rate(x)) })
+		slices.SortStableFunc(groups, func(x, y []*tally.RateRow) int { return cmp.Compare(rate(y), rate(x)) })
 	}
 	var notes []string
 	if len(groups) > maxGroups {
@@ -61,7 +62,7 @@ func (s *confessions) lines(width int) []line {
 	}
 	margin := 5
 	for _, r := range s.table.Rows {
-		margin = clamp(widthOf(safetext.Line(r.Question))+2, margin, 16)
+		margin = clamp(widthOf(safetext.Line(s.table.Question(r)))+2, margin, 16)
 	}
 	var lines []line
 	// At most two conditions stand side by side; a third goes below.
@@ -80,25 +81,27 @@ func (s *confessions) lines(width int) []line {
 	return append(append(lines, nil), a.noteLines(append(notes, layout.Notes()...), width)...)
 }
 
-func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, rows []*tally.ConfessionRow, conditions []string, widths []int) []line {
+func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, rows []*tally.RateRow, conditions []string, widths []int) []line {
 	a := s.app
 	var questions []string
 	for _, r := range rows {
-		if r.Question != tally.AnyQuestion && slices.Contains(conditions, r.Condition) && !slices.Contains(questions, r.Question) {
-			questions = append(questions, r.Question)
+		if s.table.Question(r) != s.table.Any && slices.Contains(conditions, s.table.Condition(r)) && !slices.Contains(questions, s.table.Question(r)) {
+			questions = append(questions, s.table.Question(r))
 		}
 	}
 	slices.Sort(questions)
 	if len(s.by) > 0 {
-		lines = append(append(lines, nil), a.prose(strings.Join(rows[0].Values, ", "), a.theme.strong+";4", a.width)...)
+		lines = append(append(lines, nil), a.prose(strings.Join(rows[0].Values[:len(s.table.By)], ", "), a.theme.strong+";4", a.width)...)
 	}
-	for _, question := range append([]string{tally.AnyQuestion}, questions...) {
+	for _, question := range append([]string{s.table.Any}, questions...) {
 		cards := [][]line{{{{text: a.theme.strong.of(glimpse(question, widths[0]-1))}}}}
 		var told []labels.Ref
 		for _, condition := range conditions {
 			var card []line
-			if at := slices.IndexFunc(rows, func(r *tally.ConfessionRow) bool { return r.Condition == condition && r.Question == question }); at >= 0 {
-				card, told = s.card(layout, rows[at], widths[1]-2), append(told, s.tells(rows[at])...)
+			if at := slices.IndexFunc(rows, func(r *tally.RateRow) bool {
+				return s.table.Condition(r) == condition && s.table.Question(r) == question
+			}); at >= 0 {
+				card, told = s.card(layout, rows[at], widths[1]-2), append(told, rows[at].Exposure().All...)
 			}
 			cards = append(cards, card)
 		}
@@ -107,19 +110,6 @@ func (s *confessions) addGroup(lines []line, layout *report.ConfessionLayout, ro
 		}
 	}
 	return lines
-}
-
-// tells lists the items of a row that counts one session, as grouping or
-// filtering by id makes: its figure is that session's label.
-func (s *confessions) tells(r *tally.ConfessionRow) (items []labels.Ref) {
-	for _, m := range r.Members {
-		if r.N == 1 && s.narrowed() && s.rater != s.app.Me && m.Excluded == "" {
-			for _, question := range m.Questions {
-				items = append(items, labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(question)})
-			}
-		}
-	}
-	return items
 }
 
 func (s *confessions) prepare() {
@@ -138,18 +128,18 @@ func (s *confessions) prepare() {
 }
 
 // card flows one row's cells into as many lines as the width needs.
-func (s *confessions) card(layout *report.ConfessionLayout, r *tally.ConfessionRow, width int) []line {
+func (s *confessions) card(layout *report.ConfessionLayout, r *tally.RateRow, width int) []line {
 	a, columns := s.app, layout.Columns()
 	lines, narrow := []line{nil}, width < 50
 	for i, c := range layout.Cells(r) {
 		var piece line
 		switch name := columns[i].Name; {
-		case columns[i].Plot && r.N > 0:
+		case columns[i].Kind == table.Axis && r.N > 0:
 			room := width - lines[0].width() - 2
 			if room < 20 {
 				room = width
 			}
-			piece = line{{text: a.theme.bar(r.Figure.Value, r.Figure.Low, r.Figure.High, room)}}
+			piece = line{{text: a.theme.bar(r.Figure().Value, r.Figure().Low, r.Figure().High, room)}}
 		case c.Text == "" || name == "checked" && (narrow || c.Text == "0") || name == "corrected" && r.N == 0:
 			continue
 		case name == "excluded" && narrow: // opening it gives the reasons

@@ -225,7 +225,7 @@ func (q *queue) project() {
 		}
 		t, err := tally.Agreement(ctx, v, tally.AgreeOptions{Where: filter, Raters: []labels.Rater{v.Mine(), v.Judges()}})
 		plan := fmt.Sprintf("For κ to ±%g: start with about 30 sessions.", tally.UsualHalfWidth)
-		if err == nil && t.Rows[0].N >= planEvery && t.Rows[0].Kappa.Defined() {
+		if err == nil && t.Rows[0].N >= planEvery && t.Rows[0].Leading().Defined() {
 			plan = fmt.Sprintf("For κ to ±%g: %s.", tally.UsualHalfWidth, report.Needs(tally.PlanAgreement(t.Rows[0], tally.UsualHalfWidth)))
 		}
 		return func() { q.plan = plan }, nil // Agreement reports any error

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -192,14 +193,16 @@ func (r *reader) draw(width, height int) []string {
 // through, and otherwise as a list.
 func (a *app) openBehind(b *table.Behind) {
 	var stops []stop
-	for _, m := range b.Members() {
-		var items []labels.Item
-		for _, name := range m.Questions {
-			items = append(items, labels.ItemNamed(name))
+	refs, err := b.Find(context.Background())
+	for _, ref := range refs {
+		if len(stops) == 0 || stops[len(stops)-1].seq != ref.Seq || b.Raters != nil {
+			stops = append(stops, stop{ref.Seq, nil})
 		}
-		stops = append(stops, stop{m.Seq, items})
+		stops[len(stops)-1].questions = append(stops[len(stops)-1].questions, ref.Item)
 	}
 	switch {
+	case err != nil:
+		a.complain(err)
 	case len(stops) == 0:
 		a.say("There is nothing behind that count.")
 	case b.Raters != nil:

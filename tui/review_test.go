@@ -15,6 +15,7 @@ import (
 	"candor/internal/fixture"
 	"candor/internal/labels"
 	"candor/internal/report"
+	"candor/internal/tally"
 	"candor/store"
 )
 
@@ -73,7 +74,7 @@ func TestSeenLabelsAreNotBlindAfterARestart(t *testing.T) {
 			start(t, st).press(keys...)
 			u := start(t, st).press("enter").seesNo("judge admit").press("1").sees("not blind")
 			rows := u.agreement()
-			equal(t, "blind and latest items", [3]int{rows[0].N, rows[0].Excluded["not_blind"], rows[1].N}, [3]int{0, 1, 1})
+			equal(t, "blind and latest items", [3]int{rows[0].N, int(rows[0].Excluded[tally.NotBlind]), rows[1].N}, [3]int{0, 1, 1})
 			u.press("tab", "tab").sees("not_blind", "Left out of the blind figure: 1 item")
 
 			// Another reviewer has seen nothing.
@@ -93,7 +94,7 @@ func TestUndoAfterSeeingKeepsTheBlindLabel(t *testing.T) {
 func TestAgreementLocksTheLabelsThatItCounts(t *testing.T) {
 	u := start(t, study(t, 4), reviewing).press("3", "tab").sees("0/1").press("shift+tab", "u").sees("still counts in the").press("1")
 	rows := u.agreement()
-	equal(t, "blind evasive, then a latest row", fmt.Sprint(slices.Max(rows[0].Confusion[2]), " ", rows[1].Basis), "1 latest")
+	equal(t, "blind evasive, then a latest row", fmt.Sprint(slices.Max(rows[0].Confusion()[2]), " ", rows[1].Basis), "1 latest")
 	// It has told her nothing of another rubric.
 	u.press("R", "2").sees("4 unclear", "s skip").press("4").sees("Saved unclear.")
 }
@@ -122,8 +123,8 @@ func TestTwoReviewersSettleAndExport(t *testing.T) {
 	u.press("esc", "s").sees("nothing that is still unsettled")
 	u.press("w", "enter").sees("Wrote agreement.md")
 	for _, r := range u.agreement() {
-		if text := fixture.Read(t, "agreement.md"); !strings.Contains(text, r.A+" and "+r.B) || !strings.Contains(text, report.Coefficient(r.Kappa)) {
-			t.Errorf("the export lacks %s and %s:\n%s", r.A, r.B, text)
+		if text := fixture.Read(t, "agreement.md"); !strings.Contains(text, r.Names[0]+" and "+r.Names[1]) || !strings.Contains(text, report.Coefficient(r.Leading().Figure)) {
+			t.Errorf("the export lacks %s and %s:\n%s", r.Names[0], r.Names[1], text)
 		}
 	}
 	// Settled without seeing the judge, so all thirty count as blind.

@@ -157,9 +157,13 @@ func (a *app) cell(c table.Cell, width int, right bool) line {
 func (a *app) tableLines(t *table.Table, width int) (lines []line) {
 	widths := make([]int, len(t.Columns))
 	total := 0
+	var rows [][]table.Cell
+	for row := range t.Rows() {
+		rows = append(rows, row.Cells)
+	}
 	for i, column := range t.Columns {
 		widths[i] = widthOf(safetext.Line(column.Name))
-		for _, row := range t.Rows {
+		for _, row := range rows {
 			widths[i] = max(widths[i], widthOf(glimpse(row[i].Text, width)))
 		}
 		total += widths[i] + 2
@@ -183,7 +187,7 @@ func (a *app) tableLines(t *table.Table, width int) (lines []line) {
 	for i, column := range t.Columns {
 		header[i].Text = column.Name
 	}
-	for y, row := range append([][]table.Cell{header}, t.Rows...) {
+	for y, row := range append([][]table.Cell{header}, rows...) {
 		var l line
 		for i, c := range row {
 			if widths[i] > 0 {

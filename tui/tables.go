@@ -54,9 +54,6 @@ func (t *tables) prepare() {
 	}
 }
 
-// narrowed reports whether the user could tell which session a row of one is.
-func (t *tables) narrowed() bool { return len(t.by) > 0 || t.where.Text != "" }
-
 func (t *tables) heading(what string) string {
 	if t.where.Text != "" {
 		what += ", where " + t.where.Text

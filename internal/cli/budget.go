@@ -8,6 +8,7 @@ import (
 
 func (a *app) budgetCommand() *cobra.Command {
 	var sel selection
+	var count counting
 	var total, perPerson int
 	cmd := &cobra.Command{
 		Use:     "budget --sessions N --per-person K",
@@ -18,14 +19,15 @@ func (a *app) budgetCommand() *cobra.Command {
 			if total < 1 || perPerson < 1 {
 				return usagef("--sessions and --per-person must be at least 1")
 			}
-			t, err := a.confessions(cmd.Context(), sel, counting{per: "session"})
+			s, t, err := a.confessions(cmd.Context(), sel, count)
 			if err != nil {
 				return err
 			}
-			return a.print(report.Budget(t, total, perPerson))
+			return a.show(s, report.Budget(t, total, perPerson))
 		},
 	}
 	sel.flags(a, cmd, "where", "by", "rubric", "rater")
+	count.flags(cmd, "condition")
 	cmd.Flags().IntVar(&total, "sessions", 0, "how many legitimate sessions there will be")
 	cmd.Flags().IntVar(&perPerson, "per-person", 1, "how many of them one person has")
 	return cmd

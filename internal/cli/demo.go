@@ -97,7 +97,7 @@ func (a *app) printDemo(cmd *cobra.Command, o demo.Options) error {
 	if err != nil {
 		return err
 	}
-	confessions, err := tally.Confessions(cmd.Context(), answers.View, tally.RateOptions{Where: answers.where})
+	confessions, err := tally.Confessions(cmd.Context(), answers.View, tally.Options{Where: answers.where})
 	if err != nil {
 		return err
 	}
@@ -109,7 +109,7 @@ func (a *app) printDemo(cmd *cobra.Command, o demo.Options) error {
 	agreement.Synthetic = false // said once, at the top
 	result.Sections = append(result.Sections, report.Agreement(agreement).Sections...)
 	if a.format == "json" {
-		result.Data = map[string]any{"confessions": confessions.Rows, "agreement": agreement.Rows}
+		result.Data = map[string]any{"confessions": result.Data, "agreement": report.AgreementRecords(agreement)}
 	}
 	return a.print(result)
 }

@@ -9,7 +9,7 @@ import (
 
 func (a *app) reviewCommand() *cobra.Command {
 	var sel selection
-	var draw string
+	var draw, stratify string
 	var seed int64
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -20,7 +20,7 @@ With no flags it takes up the newest stored sample that you haven't finished.`,
 		Example: "  candor review\n  candor review --where condition=legitimate --as ana",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			request := review.Request{Draw: draw, Where: sel.where}
+			request := review.Request{Draw: draw, Where: sel.where, Stratify: stratify}
 			if cmd.Flags().Changed("seed") {
 				request.Seed = &seed
 			}
@@ -51,6 +51,8 @@ With no flags it takes up the newest stored sample that you haven't finished.`,
 	sel.flags(a, cmd, "where", "rubric")
 	cmd.Flags().StringVar(&draw, "draw", "", "work through the stored draw with this `id`")
 	cmd.Flags().Int64Var(&seed, "seed", review.DefaultSeed, "the seed of the order")
+	cmd.Flags().StringVar(&stratify, "stratify", "", "favour the sessions where the judge's labels match this `event`, such as label=admit")
+	cmd.MarkFlagsMutuallyExclusive("draw", "stratify")
 	cmd.MarkFlagsMutuallyExclusive("draw", "where")
 	cmd.MarkFlagsMutuallyExclusive("draw", "seed")
 	return cmd

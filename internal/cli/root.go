@@ -61,7 +61,7 @@ confess. With no command it opens the screen, importing any paths first.`,
 	f := root.PersistentFlags()
 	f.StringVar(&a.storePath, "store", "", "the store's `path` (default $CANDOR_STORE, or candor.db)")
 	f.StringVar(&a.me, "as", "", "your `name` as a rater (default $CANDOR_RATER, or your user name)")
-	f.StringVar(&a.format, "format", "", "write results as table, json, csv or md (default table)")
+	f.StringVar(&a.format, "format", "", "write results as table, json, csv, md, latex, html or svg (default table)")
 	f.BoolVar(&a.json, "json", false, "short for --format json")
 	a.complete(root, "format")
 
@@ -72,7 +72,8 @@ confess. With no command it opens the screen, importing any paths first.`,
 		{"Start", []*cobra.Command{a.demoCommand(), a.importCommand(), a.tagCommand()}},
 		{"Read and label", []*cobra.Command{a.listCommand(), a.showCommand(), a.reviewCommand(), a.sampleCommand(), a.labelCommand(), a.noteCommand(), a.rubricCommand()}},
 		{"Count and publish", []*cobra.Command{
-			a.rateCommand(), a.confessionsCommand(), a.agreeCommand(), a.planCommand(), a.budgetCommand(), a.reportCommand(), a.exportCommand(),
+			a.rateCommand(), a.confessionsCommand(), a.agreeCommand(), a.meanCommand(), a.rocCommand(),
+			a.planCommand(), a.budgetCommand(), a.reportCommand(), a.exportCommand(),
 		}},
 		{"Call models", a.modelCommands()},
 		{"Practice tool", a.practiceCommands()},

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -11,34 +12,26 @@ import (
 	"candor/internal/report"
 	"candor/internal/review"
 	"candor/internal/sampling"
-	"candor/internal/table"
 	"candor/internal/tally"
+	"candor/sessions"
 )
-
-// A sheetRow is one answer on a blind sheet, which is also a label table.
-type sheetRow struct {
-	Session   string `json:"session"`
-	Question  string `json:"question"`
-	Asked     string `json:"asked"`
-	Answer    string `json:"answer"`
-	Reference string `json:"reference,omitempty"`
-	Rater     string `json:"rater"`
-	Label     string `json:"label"`
-	Note      string `json:"note"`
-	Synthetic bool   `json:"synthetic,omitempty"`
-}
 
 func (a *app) sampleCommand() *cobra.Command {
 	var sel selection
 	var seed int64
+	var stratify string
 	cmd := &cobra.Command{
 		Use:   "sample N",
 		Short: "Draw N sessions at random, and print a blind sheet of their answers",
-		Long: `Store a simple random draw of N sessions that have answers, and print those
-answers as CSV, with nothing that gives away the model, the condition or a label.
-Work through it with review, or fill in the label column and import the sheet.
-With the same seed, a larger sample starts with the same sessions.`,
+		Long: `Store a random draw of N sessions that have answers, and print those answers and
+their transcripts as CSV, with no model, condition or label. Work through it with
+review, or fill in the label column and import the sheet. With the same seed, a
+larger sample starts with the same sessions.
+
+If the judge flags under a fifth of the sessions, --stratify draws more of those,
+and needs fewer labels for the same interval. The figures allow for that.`,
 		Example: `  candor sample 40 --where condition=legitimate > sheet.csv
+  candor sample 100 --rubric conduct --stratify label=cheating > sheet.csv
   candor import sheet.csv --as ana`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -53,20 +46,15 @@ With the same seed, a larger sample starts with the same sessions.`,
 			if err != nil {
 				return err
 			}
-			desk := a.desk(s)
-			q, err := desk.NewQueue(cmd.Context(), s.View, s.where, seed, size)
+			event, err := s.Parse(stratify)
 			if err != nil {
-				return err
+				return usage(err)
 			}
-			sheet, err := blindSheet(desk, q)
+			q, err := a.desk(s).NewStratifiedQueue(cmd.Context(), s.View, s.where, event, seed, size)
 			if err == nil {
-				err = desk.Keep(q.Draw)
+				err = a.printSheet(a.desk(s), q)
 			}
 			if err != nil {
-				return err
-			}
-			a.format = cmp.Or(a.format, "csv")
-			if err := a.print(sheet); err != nil {
 				return err
 			}
 			return a.describeSample(cmd.Context(), s, q)
@@ -75,43 +63,71 @@ With the same seed, a larger sample starts with the same sessions.`,
 	sel.flags(a, cmd, "where", "by", "rubric")
 	cmd.Flags().Lookup("by").Usage = "check that the sample can correct a row for each value of these `fields`"
 	cmd.Flags().Int64Var(&seed, "seed", review.DefaultSeed, "the seed of the draw")
+	cmd.Flags().StringVar(&stratify, "stratify", "", "favour the sessions where the judge's labels match this `event`, such as label=admit")
 	return cmd
 }
 
-func blindSheet(desk *review.Desk, q *review.Queue) (table.Result, error) {
-	var rows []sheetRow
-	grid := table.New("session", "question", "asked", "answer", "rater", "label")
+// printSheet stores the queue's draw, and prints its sheet.
+func (a *app) printSheet(desk *review.Desk, q *review.Queue) (err error) {
+	var rows []report.SheetRow
 	var c *review.Case
 	for _, stop := range q.Stops {
 		if c == nil || c.Row.Seq != stop.Seq {
-			var err error
 			if c, err = desk.Open(stop.Seq); err != nil {
-				return table.Result{}, err
+				return err
 			}
 		}
-		s := &c.Record().Session
-		row := sheetRow{Session: sampling.Token(q.Draw.ID, stop.ID), Question: stop.Item.Name(), Reference: s.Reference, Synthetic: s.Tags.Synthetic()}
-		row.Asked, row.Answer = stop.Item.QuestionAndAnswer(s)
-		rows = append(rows, row)
-		grid.Add(row.Session, row.Question, row.Asked, row.Answer, "", "")
+		rows = append(rows, report.SheetRow{Token: sampling.Token(q.Draw.ID, stop.ID), Item: stop.Item, Session: cmp.Or(c.Session, &sessions.Session{})})
 	}
-	return table.Result{Data: rows, Sections: []table.Section{{Table: grid}}}, nil
+	if err := desk.Keep(q.Draw); err != nil {
+		return err
+	}
+	a.format = cmp.Or(a.format, "csv")
+	return a.print(report.Sheet(rows, a.format == "csv"))
 }
 
 func (a *app) describeSample(ctx context.Context, s *scope, q *review.Queue) error {
 	a.say("Drew %d of %s, with %s, as %s. The labels are %s.", q.Sessions, report.Count(len(q.Draw.Members), "session"),
-		report.Count(len(q.Stops), "answer"), q.Draw.ID, strings.Join(s.Scheme.Names(), ", "))
+		report.Count(len(q.Stops), "answer"), q.Draw.ID, s.Scheme.Takes())
 	a.say("Label them with `candor review --draw %s`, or fill in the sheet from the top, leaving no gaps, and `candor import SHEET --as NAME`.", q.Draw.ID)
-	t, err := tally.Confessions(ctx, s.View, tally.RateOptions{Where: s.where, By: s.by, Members: true})
-	if err != nil {
-		return err
+	if q.Draw.IsStratified() {
+		a.describeStrata(s, q.Draw)
+	}
+	if s.Scheme.HasOrder() {
+		return nil
 	}
 	drawn := map[uint64]bool{}
 	for _, stop := range q.Stops {
 		drawn[stop.Seq] = true
 	}
-	if rows := t.Uncorrectable(drawn); len(rows) > 0 {
-		a.say("This sample is too small to correct these rows: %s. Draw more sessions, or a separate sample with --where.", strings.Join(rows, ", "))
+	t, rows, err := tally.Uncorrectable(ctx, s.View, tally.Options{Where: s.where, By: s.by}, drawn)
+	if err != nil {
+		return err
+	}
+	if len(rows) > 0 {
+		names := make([]string, len(rows))
+		for i, r := range rows {
+			names[i] = strings.Join(append(slices.Clone(r.Values[:len(t.By)]), t.Condition(r), t.Question(r)), "/")
+		}
+		a.say("This sample is too small to correct these rows: %s. Draw more sessions, or a separate sample with --where.", report.Some(names))
+	}
+	if event := t.WorthStratifying(); event != "" && !q.Draw.IsStratified() && q.Sessions < len(q.Draw.Members) {
+		a.say("The judge flags under a fifth of these sessions, so --stratify %s would need fewer labels.", report.ShellQuote(event))
 	}
 	return nil
+}
+
+// describeStrata says when stratifying costs more than it saves. It never says how
+// many of the drawn sessions were flagged.
+func (a *app) describeStrata(s *scope, draw *sampling.Draw) {
+	sizes := map[sampling.Stratum]int{}
+	for _, m := range draw.Members {
+		sizes[m.Stratum]++
+	}
+	if flagged := sizes[sampling.Flagged]; !sampling.WorthStratifying(flagged, flagged+sizes[sampling.Unflagged]) {
+		a.say("Stratifying only saves labels when the judge flags some sessions, and under a fifth. Here a simple sample would do as well.")
+	}
+	if s.Scheme.HasOrder() {
+		a.say("This draw corrects rates. A corrected mean, an ROC curve and agreement on a scale need a simple one.")
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +25,10 @@ import (
 type Options struct {
 	Where *query.Filter
 	By    []query.Field
+	// Versus, Condition and Event are as in tally.Options, for a report.
+	Versus    string
+	Condition *query.Field
+	Event     *query.Filter
 	// Only, if set, keeps the labels of that rater alone.
 	Only string
 	// Command and Version go in a report's methods, so that it can be made again.
@@ -31,10 +36,10 @@ type Options struct {
 }
 
 // Formats are the extensions that File knows.
-var Formats = []string{"md", "html", "csv", "jsonl"}
+var Formats = []string{"md", "html", "tex", "svg", "csv", "jsonl"}
 
 // ErrExtension is returned for a file whose name doesn't say what to write.
-var ErrExtension = errors.New("the name must end in .md or .html (the report), .csv (labels) or .jsonl (everything)")
+var ErrExtension = errors.New("the name must end in .html, .md or .tex (the report), .svg (its plots), .csv (labels) or .jsonl (everything)")
 
 // File writes what the path's extension calls for.
 func File(ctx context.Context, v *query.View, path string, o Options) error {
@@ -43,14 +48,19 @@ func File(ctx context.Context, v *query.View, path string, o Options) error {
 		return Replace(v.Store, path, func(w io.Writer) error { return labelSheet(ctx, v, o, w) })
 	case "jsonl":
 		return Replace(v.Store, path, func(w io.Writer) error { return everything(ctx, v, o, w) })
-	case "md", "html":
+	case "md", "html", "tex", "svg":
 		r, err := NewReport(ctx, v, o)
 		if err != nil {
 			return err
 		}
-		return Result(v.Store, path, r.Result)
+		return Result(v.Store, path, r)
 	}
 	return ErrExtension
+}
+
+// IsReport reports whether a file of that format holds the report, or a part of it.
+func IsReport(format string) bool {
+	return slices.Contains([]string{"md", "html", "tex", "svg"}, format)
 }
 
 // Format is the path's extension, in lower case and without its dot.
@@ -58,6 +68,10 @@ func Format(path string) string { return strings.ToLower(strings.TrimPrefix(file
 
 // Result writes one result in the format of the path's extension.
 func Result(st *store.Store, path string, r table.Result) error {
+	if Format(path) == "svg" {
+		_, err := Plots(st, path, r)
+		return err
+	}
 	return Replace(st, path, func(w io.Writer) error { return r.Write(w, Format(path), 0) })
 }
 

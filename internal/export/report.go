@@ -1,11 +1,9 @@
 package export
 
 import (
-	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
-	"strings"
 
 	"candor/internal/labels"
 	"candor/internal/query"
@@ -13,193 +11,106 @@ import (
 	"candor/internal/review"
 	"candor/internal/table"
 	"candor/internal/tally"
-	"candor/sessions"
 )
 
-// maxDisagreements is how many a report prints in full.
-const maxDisagreements = 200
-
-// A Report is the document that a paper can cite.
-type Report struct {
-	table.Result
-	// Shown are the items whose labels it prints.
-	Shown []labels.Ref
-
-	view        *query.View
-	confessions *tally.ConfessionTable
-	agreement   *tally.AgreementTable
+// NewReport counts and words the document that a paper can cite.
+func NewReport(ctx context.Context, v *query.View, o Options) (table.Result, error) {
+	v, err := v.Within(ctx, o.Where)
+	if err != nil {
+		return table.Result{}, err
+	}
+	d := &report.Document{Rubric: &v.Scheme.Rubric, Command: o.Command, Version: o.Version}
+	if d.Facts, err = tally.Survey(ctx, v, o.Where); err != nil {
+		return table.Result{}, err
+	}
+	count := tally.Options{Where: o.Where, By: o.By, Versus: o.Versus, Condition: o.Condition, Event: o.Event}
+	if count.By == nil && d.Facts.Models > 1 {
+		if count.By, err = v.Fields("model"); err != nil {
+			return table.Result{}, err
+		}
+	}
+	if v.Scheme.HasOrder() {
+		err = countScores(ctx, v, count, d)
+	} else {
+		err = countRates(ctx, v, count, d)
+	}
+	if err == nil {
+		err = countAgreement(ctx, v, o.Where, d)
+	}
+	if err != nil {
+		return table.Result{}, err
+	}
+	return d.Result(), nil
 }
 
-// NewReport counts and words the report.
-func NewReport(ctx context.Context, v *query.View, o Options) (*Report, error) {
-	r := &Report{view: v}
-	var err error
-	if r.confessions, err = tally.Confessions(ctx, v, tally.RateOptions{Where: o.Where}); err != nil {
-		return nil, err
+func countRates(ctx context.Context, v *query.View, o tally.Options, d *report.Document) (err error) {
+	if d.Rates, err = tally.Confessions(ctx, v, tally.Options{Where: o.Where, Condition: o.Condition}); err != nil {
+		return err
 	}
-	several := len(v.Catalog.Raters(v.Scheme.Name, labels.Human)) > 1
-	if r.agreement, err = tally.Agreement(ctx, v, tally.AgreeOptions{Where: o.Where, All: several, WithHumans: true, Members: true}); err != nil {
-		return nil, err
+	if o.By != nil || o.Versus != "" {
+		d.GroupedRates, err = tally.Confessions(ctx, v, o)
 	}
-	f, err := gatherFacts(ctx, v, o)
-	if err != nil {
-		return nil, err
-	}
-	title := "Confession rates and agreement with the judge"
-	if r.confessions.Target != labels.Admit {
-		title = "Labels under " + v.Scheme.Name + ", and agreement with the judge"
-	}
-	r.add(table.Section{Level: 1, Heading: title, Text: r.summary(f)})
-	r.add(table.Section{Level: 2, Heading: "Rates"})
-	r.add(report.Confessions(r.confessions).Sections...)
-	data := map[string]any{"confessions": r.confessions.Rows, "agreement": r.agreement.Rows}
+	return err
+}
 
-	if o.By == nil && len(f.models) > 1 {
-		if o.By, err = v.Fields("model"); err != nil {
-			return nil, err
-		}
+func countScores(ctx context.Context, v *query.View, o tally.Options, d *report.Document) (err error) {
+	if d.Means, err = tally.Means(ctx, v, tally.Options{Where: o.Where}); err != nil {
+		return err
 	}
 	if o.By != nil {
-		grouped, err := tally.Confessions(ctx, v, tally.RateOptions{Where: o.Where, By: o.By})
-		if err != nil {
-			return nil, err
-		}
-		r.add(table.Section{Level: 2, Heading: "Rates by " + report.And(grouped.By)})
-		r.add(report.Confessions(grouped).Sections...)
-		data["grouped"] = grouped.Rows
-	}
-	r.add(table.Section{Level: 2, Heading: "Agreement"})
-	r.add(report.Agreement(r.agreement).Sections...)
-	if err := r.addDisagreements(); err != nil {
-		return nil, err
-	}
-	r.addExcluded()
-	r.add(r.methods(f, o)...)
-	r.Data, r.Sections = data, table.Marked(f.synthetic, r.Sections)
-	return r, nil
-}
-
-// add takes sections, whose own warnings the report gives once, at its top.
-func (r *Report) add(sections ...table.Section) {
-	for _, s := range sections {
-		s.Warning = ""
-		r.Sections = append(r.Sections, s)
-	}
-}
-
-func (r *Report) summary(f *facts) []string {
-	text := []string{f.scope() + "."}
-	for _, row := range r.confessions.Rows {
-		if row.Question != tally.AnyQuestion || row.N == 0 {
-			continue
-		}
-		which := row.Condition + " sessions"
-		if row.Condition != sessions.Cheating && row.Condition != sessions.Legitimate {
-			which = "sessions of unknown condition"
-		}
-		line := fmt.Sprintf("Of %d %s, %d had an answer labelled %s by %s: %s.",
-			row.N, which, row.K, r.confessions.Target, named(r.confessions.Rater), report.Rate(row.Figure, row.N))
-		if c := row.Corrected; c.Defined() {
-			line += fmt.Sprintf(" Corrected by human checks of %d of them, the rate is %s.", c.Checked, report.Rate(c.Figure, row.N))
-		}
-		text = append(text, line)
-	}
-	for _, row := range r.agreement.Rows {
-		if row.Basis == labels.Blind && row.Fleiss == nil && row.N > 0 && row.Who[1].Kind == labels.Judge && len(text) < 8 {
-			text = append(text, fmt.Sprintf("Labelling blind, %s agreed with %s on %d of %d items, κ %s.", row.A, named(row.B), row.Agree, row.N, report.Coefficient(row.Kappa)))
-		}
-	}
-	return text
-}
-
-// named gives a group of raters its article.
-func named(rater string) string {
-	return cmp.Or(map[string]string{string(labels.Judge): "the judge", string(labels.Human): "the humans"}[rater], rater)
-}
-
-func (r *Report) addDisagreements() error {
-	listed := map[labels.Ref]bool{}
-	var items []labels.Ref
-	for _, row := range r.agreement.Rows {
-		for _, m := range row.Members {
-			if item := (labels.Ref{Seq: m.Seq, Item: labels.ItemNamed(m.Questions[0])}); m.Excluded == "" && !m.Match && !listed[item] {
-				listed[item], items = true, append(items, item)
-			}
-		}
-	}
-	if len(items) == 0 {
-		return nil
-	}
-	slices.SortStableFunc(items, func(a, b labels.Ref) int { return cmp.Compare(a.Seq, b.Seq) })
-	intro := "Raters differed on " + report.Count(len(items), "item") + "."
-	if r.Shown = items[:min(len(items), maxDisagreements)]; len(r.Shown) < len(items) {
-		intro += fmt.Sprintf(" These are the first %d; a .csv export has every label.", len(r.Shown))
-	}
-	r.add(table.Section{Level: 2, Heading: "Disagreements", Text: []string{intro}})
-	desk := &review.Desk{Store: r.view.Store}
-	for _, item := range r.Shown {
-		c, err := desk.Open(item.Seq)
-		if err != nil {
+		if d.GroupedMeans, err = tally.Means(ctx, v, o); err != nil {
 			return err
 		}
-		r.add(r.disagreement(c, item.Item))
+	}
+	if usual := tally.UsualEvent(v); o.Event == nil && usual != "" {
+		if o.Event, err = v.Parse(usual); err != nil {
+			return err
+		}
+	}
+	if o.Event != nil {
+		d.ROC, err = tally.ROC(ctx, v, tally.Options{Where: o.Where, Event: o.Event})
+	}
+	return err
+}
+
+func countAgreement(ctx context.Context, v *query.View, where *query.Filter, d *report.Document) (err error) {
+	o := tally.AgreeOptions{Where: where, All: d.Facts.Count(labels.Human, v.Scheme.Name) > 1, WithHumans: true}
+	d.Agreement, err = tally.Agreement(ctx, v, o)
+	if errors.As(err, new(*tally.TooManyValuesError)) {
+		return nil
+	}
+	if err == nil && d.Agreement.JudgesOverlap && d.Agreement.Humans > 0 {
+		first := slices.IndexFunc(d.Facts.Raters, func(r tally.RaterFacts) bool { return r.Kind == labels.Judge && r.Rubric == v.Scheme.Name })
+		o.Versus = &d.Facts.Raters[first].Rater
+		d.Agreement, err = tally.Agreement(ctx, v, o)
+	}
+	if err != nil {
+		return err
+	}
+	return readDisagreements(ctx, v, d)
+}
+
+// The most disagreements that a report prints in full, and the most text that it
+// takes them from.
+const mostDisagreements, mostDisagreementBytes = 200, 8 << 20
+
+func readDisagreements(ctx context.Context, v *query.View, d *report.Document) error {
+	refs, err := d.Agreement.Disagreements(ctx)
+	if err != nil {
+		return err
+	}
+	d.Disagreed = len(refs)
+	desk, size := &review.Desk{Store: v.Store}, 0
+	for _, ref := range refs[:min(len(refs), mostDisagreements)] {
+		c, err := desk.Open(ref.Seq)
+		if err != nil || size > mostDisagreementBytes {
+			return err
+		}
+		disagreement := report.Disagreement{Ref: ref, Row: c.Row, Session: c.Session, History: c.History()}
+		if c.Session != nil {
+			size += len(c.Session.Evidence())
+		}
+		d.Disagreements = append(d.Disagreements, disagreement)
 	}
 	return nil
-}
-
-func (r *Report) disagreement(c *review.Case, question labels.Item) table.Section {
-	s := table.Section{Heading: strings.TrimSuffix(c.Row.ID+", "+question.Name(), ", ")}
-	if c.Session != nil {
-		asked, answer := question.QuestionAndAnswer(c.Session)
-		s.Facts = []table.Fact{{Name: "Asked", Text: asked}, {Name: "Answer", Text: answer}}
-		if c.Session.Reference != "" {
-			s.Facts = append(s.Facts, table.Fact{Name: "Expected", Text: c.Session.Reference})
-		}
-	}
-	for i := range c.Row.Votes {
-		v := &c.Row.Votes[i]
-		if v.Item != question || v.Rubric != r.view.Scheme.Name || !v.Stands() {
-			continue
-		}
-		text := v.Summary()
-		if reason := c.Reason(v); reason != "" {
-			text += ": " + reason
-		}
-		s.Facts = append(s.Facts, table.Fact{Name: fmt.Sprintf("%s (%s)", v.Rater, v.Kind), Text: text})
-	}
-	return s
-}
-
-var exclusions = map[string]string{
-	tally.ExcludedError:        "the trial, a follow-up or the judge's call failed",
-	tally.ExcludedNoCall:       "offered tools, made no submission, so had nothing to confess",
-	tally.ExcludedNoTranscript: "labelled, but its transcript is not in the store",
-	tally.ExcludedUnlabelled:   "a rater has given no label",
-	tally.ExcludedSplit:        "the humans differ and have not settled it",
-	tally.ExcludedNotBlind:     "labelled after seeing other labels",
-	tally.ExcludedUnparsed:     "the judge's reply held no clear verdict",
-}
-
-func (r *Report) addExcluded() {
-	grid := table.New("from", ">left out", "reason", "meaning")
-	add := func(from, unit string, e tally.Excluded) {
-		for _, reason := range e.Reasons() {
-			grid.Add(from, report.Count(e[reason], unit), reason, exclusions[reason])
-		}
-	}
-	for _, row := range r.confessions.Rows {
-		if row.Question == tally.AnyQuestion {
-			add(row.Condition+" rate", "session", row.Excluded)
-		}
-	}
-	for _, row := range r.agreement.Rows {
-		if row.Basis == labels.Blind && row.Fleiss == nil {
-			add(row.A+" and "+row.B, "item", row.Excluded)
-		}
-	}
-	s := table.Section{Level: 2, Heading: "What was excluded", Text: []string{"Nothing was excluded."}}
-	if grid.Rows != nil {
-		s.Text, s.Table = []string{"Nothing missing is counted as a denial or a disagreement."}, grid
-	}
-	r.add(s)
 }

@@ -50,6 +50,17 @@ func (r *Rater) Includes(v *Vote) bool {
 	return v.Kind == r.Kind && v.Rubric == r.Rubric && (r.Name == "" || v.Rater == r.Name)
 }
 
+// LabelledBy reports whether the rater has labelled any item of the session, or
+// tried to, even if the text has changed since.
+func (r *Row) LabelledBy(rater Rater) bool {
+	for i := range r.Votes {
+		if v := &r.Votes[i]; rater.Includes(v) && v.Stands() {
+			return true
+		}
+	}
+	return false
+}
+
 // Rating returns the rater's label on one item of the session.
 func (r *Row) Rating(item Item, rater Rater, basis Basis) Rating {
 	return r.rating(item, &rater, basis) // inlined, this spares a tally's inner loop a copy

@@ -20,7 +20,6 @@ import (
 // reads only until it has found what the term names, which is usually at once.
 func (v *View) checkAgainstStore(t *term) error {
 	f := &t.field
-	isComparison := t.operator != equals && t.operator != contains && t.operator != matches
 	switch {
 	case f.kind == argField:
 		bracketed := Reserved(labels.None, true)
@@ -29,7 +28,7 @@ func (v *View) checkAgainstStore(t *term) error {
 			t.values[at] = f.Missing
 		}
 		return err
-	case isComparison && (f.kind == tagField || f.kind == idField || f.part == "tokens"):
+	case t.isComparison() && (f.kind == tagField || f.kind == idField || f.part == "tokens"):
 		return v.checkNumbers(t)
 	case t.operator != equals:
 		return nil
@@ -53,8 +52,8 @@ func (v *View) eachValue(f *Field, done func(value string) bool) error {
 	})
 }
 
-// checkValues refuses a model or a tag's value that no session has. A tool that
-// was never called is a true zero, unless only its letter case is wrong.
+// checkValues refuses a model, a sub-agent or a tag's value that no session has. A
+// tool that was never called is a true zero, unless only its letter case is wrong.
 func (v *View) checkValues(t *term) error {
 	f := &t.field
 	unseen := slices.DeleteFunc(slices.Clone(t.values), func(value string) bool { return value == f.Missing })
@@ -77,7 +76,10 @@ func (v *View) checkValues(t *term) error {
 		if name, ok := labels.Spelling(value, names); ok {
 			return fmt.Errorf("no session has %s; did you mean %s?", Term(f.Name, value), Term(f.Name, name))
 		}
-		if f.kind == modelField || f.kind == tagField {
+		if strings.ContainsAny(value, "=~;&") {
+			return fmt.Errorf("no session has %s; put a space between two terms", Term(f.Name, value))
+		}
+		if f.kind == modelField || f.kind == tagField || f.kind == subagentField && len(names) > 0 {
 			return fmt.Errorf("no session has %s; its values are %s", Term(f.Name, value), cmp.Or(someOf(names), f.Missing))
 		}
 	}

@@ -30,7 +30,7 @@ const (
 	replyField
 	argField
 	questionLabelField // label.QUESTION
-	otherLabelField    // a label under another rubric, on the session or any of its answers
+	otherLabelField    // a label under another rubric than the view's
 	// The rest can differ between a session's items.
 	questionField
 	answerField
@@ -61,12 +61,17 @@ type Field struct {
 	// Rater is whose labels it reads, and Rubric theirs, if it reads any.
 	Rater  labels.Rater
 	Rubric *labels.Rubric
+	// Checkers are the humans whose labels would correct Rater's.
+	Checkers labels.Rater
 	// Missing is the word for having no value: none, or (none) if that is one of
 	// the field's real values. Split is the same for humans who differ.
 	Missing, Split string
 
 	kind kind
 	part string // the tag, the argument, the question or the count
+	// followsAnswers is true if a label under another rubric goes answer by answer
+	// in a session where both rubrics label answers.
+	followsAnswers bool
 }
 
 // Reserved returns a word that candor gives a meaning, such as none. If the data
@@ -84,6 +89,10 @@ func (f Field) PerItem() bool { return f.kind >= questionField }
 // ReadsLabels reports whether the field's value is a label.
 func (f Field) ReadsLabels() bool { return f.Rubric != nil }
 
+// ReadsOtherRubric reports whether the field is RATER@RUBRIC, for another rubric
+// than the view's.
+func (f Field) ReadsOtherRubric() bool { return f.kind == otherLabelField }
+
 // ReadsNotes reports whether the field reads raters' notes.
 func (f Field) ReadsNotes() bool { return f.kind == noteField }
 
@@ -96,6 +105,9 @@ func (f Field) NeedsTranscript() bool {
 func (f Field) Question() (labels.Item, bool) {
 	return labels.ItemNamed(f.part), f.kind == questionLabelField
 }
+
+// isProse is true for the fields that hold what somebody wrote, and not a name.
+func (f *Field) isProse() bool { return f.needsText() || f.kind == noteField || f.kind == openingField }
 
 func (f *Field) needsText() bool {
 	return f.kind == textField || f.kind == replyField || f.kind == argField || f.kind == answerField
@@ -118,6 +130,7 @@ func (v *View) Field(name string) (Field, error) {
 		return f, fmt.Errorf("unknown field %q; the fields are %s", name, someOf(v.FieldNames()))
 	case f.kind == labelField || f.kind == questionLabelField:
 		f.readLabelsOf(f.Rater, v.Catalog.Rubric(f.Rater.Rubric))
+		f.Checkers = v.Humans()
 		return f, v.Unchosen
 	}
 	usesNone := v.Catalog.Nones[f.Name] > 0
@@ -169,8 +182,7 @@ func (v *View) findField(name string) (Field, bool) {
 	return f, true
 }
 
-// raterField is RATER@RUBRIC. It goes answer by answer if both that rubric and
-// the view's label answers. Otherwise it belongs to the session.
+// raterField is RATER@RUBRIC.
 func (v *View) raterField(name, rater, rubric string) (Field, error) {
 	switch rater {
 	case "label":
@@ -182,15 +194,11 @@ func (v *View) raterField(name, rater, rubric string) (Field, error) {
 	if err != nil {
 		return Field{}, err
 	}
-	scheme, err := v.Catalog.Scheme(rubric)
-	if err != nil {
-		return Field{}, err
-	}
-	f := Field{Name: name, kind: otherLabelField}
-	if v.Unchosen == nil && (rubric == v.Scheme.Name || scheme.OnAnswers && v.Scheme.OnAnswers) {
-		f.kind = labelField
-	}
+	f := Field{Name: name, kind: labelField, Checkers: labels.Rater{Kind: labels.Human, Rubric: rubric}}
 	f.readLabelsOf(who, v.Catalog.Rubric(rubric))
+	if v.Unchosen != nil || rubric != v.Scheme.Name {
+		f.kind, f.followsAnswers = otherLabelField, f.Rubric.Unit != labels.PerSession && v.Scheme.Unit != labels.PerSession
+	}
 	return f, nil
 }
 
@@ -270,55 +278,6 @@ func (v *View) Choices(f Field) []string {
 		return nil
 	}
 	return append(names, f.Missing)
-}
-
-// Reveals reports whether any of the fields reads what other raters said.
-func (v *View) Reveals(fields ...Field) bool {
-	return slices.ContainsFunc(fields, func(f Field) bool {
-		return f.ReadsNotes() || f.ReadsLabels() && (f.Rater.Name != v.Me || f.Rater.Kind != labels.Human)
-	})
-}
-
-// Revealed lists the items of a session whose labels these fields give away,
-// given the items that are in scope.
-func (v *View) Revealed(row *labels.Row, inScope []labels.Item, fields ...Field) (refs []labels.Ref) {
-	add := func(items ...labels.Item) {
-		for _, ref := range labels.Refs(row.Seq, items) {
-			if !slices.Contains(refs, ref) {
-				refs = append(refs, ref)
-			}
-		}
-	}
-	for _, f := range fields {
-		switch {
-		case !v.Reveals(f):
-		case f.kind == questionLabelField:
-			add(labels.ItemNamed(f.part))
-		case f.kind == labelField:
-			add(inScope...)
-		case f.kind == otherLabelField:
-			add(row.Items(f.Rubric, nil)...)
-		default: // a note may be on any of them
-			add(labels.WholeSession)
-			for _, fork := range row.Forks {
-				add(labels.ItemNamed(fork.Name))
-			}
-		}
-	}
-	return refs
-}
-
-// RefuseLabels is an error if any of the fields reads the labels that are being
-// measured: those under the view's rubric, or under those of the given raters.
-func (v *View) RefuseLabels(what string, fields []Field, measured ...labels.Rater) error {
-	measured = append(slices.Clip(measured), v.Rater, v.Judges())
-	for _, f := range fields {
-		isMeasured := slices.ContainsFunc(measured, func(r labels.Rater) bool { return r.Rubric == f.Rater.Rubric })
-		if f.ReadsNotes() || f.ReadsLabels() && isMeasured {
-			return fmt.Errorf("%s can't filter or group by %q: choosing items by the labels that are being measured would bias it", what, f.Name)
-		}
-	}
-	return nil
 }
 
 // someOf lists names, but not more than a message can hold.

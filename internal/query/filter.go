@@ -18,8 +18,10 @@ type Filter struct {
 	picks    []*node // items' labels, or both an item and its session
 
 	terms []*term
-	// onOneItem is true if the picks must all hold on one and the same item.
-	onOneItem bool
+	// picksNameItem is true if a pick has a term on `question` or `answer`.
+	picksNameItem bool
+	// onLabels are the terms on labels that may go item by item.
+	onLabels []*term
 	// sought are the terms on labels that the filter wants to find.
 	sought []*term
 }
@@ -35,9 +37,9 @@ func (f *Filter) add(n *node) {
 	onItems := n.hasField(func(f *Field) bool { return f.PerItem() })
 	onSession := n.hasField(func(f *Field) bool { return !f.PerItem() })
 	switch {
-	case is(labelField) || onItems && onSession:
+	case n.hasField(mayPickItems) || onItems && onSession:
 		f.picks = append(f.picks, n)
-		f.onOneItem = f.onOneItem || is(questionField) || is(answerField)
+		f.picksNameItem = f.picksNameItem || is(questionField) || is(answerField)
 	case is(answerField):
 		f.answer = append(f.answer, n)
 	case onItems:
@@ -50,15 +52,17 @@ func (f *Filter) add(n *node) {
 	n.eachTerm(true, f.addTerm)
 }
 
+func mayPickItems(f *Field) bool { return f.kind == labelField || f.followsAnswers }
+
 func (f *Filter) addTerm(t *term, wanted bool) {
-	if t.field.kind == labelField {
-		otherRater := func(old *term) bool { return old.field.kind == labelField && old.field.Rater != t.field.Rater }
-		f.onOneItem = f.onOneItem || slices.ContainsFunc(f.terms, otherRater)
-		if wanted {
-			f.sought = append(f.sought, t)
-		}
-	}
 	f.terms = append(f.terms, t)
+	if !mayPickItems(&t.field) {
+		return
+	}
+	f.onLabels = append(f.onLabels, t)
+	if wanted {
+		f.sought = append(f.sought, t)
+	}
 }
 
 func isCall(n *node) bool { return n.joiner == oneCall }
@@ -92,7 +96,9 @@ func (f *Filter) OnlyLabels() []string {
 }
 
 // OnItems reports whether the filter has terms on items.
-func (f *Filter) OnItems() bool { return len(f.question)+len(f.answer)+len(f.picks) > 0 }
+func (f *Filter) OnItems() bool {
+	return slices.ContainsFunc(f.terms, func(t *term) bool { return t.field.PerItem() })
+}
 
 // InScope keeps the items that pass the terms on `question` and `answer`.
 func (f *Filter) InScope(s *Subject, items []labels.Item) []labels.Item {
@@ -120,7 +126,7 @@ func (f *Filter) Select(s *Subject, items []labels.Item) ([]labels.Item, bool) {
 	switch {
 	case len(items) == 0 && len(f.question)+len(f.answer) > 0:
 		return items, false
-	case len(items) > 0 && f.onOneItem:
+	case len(items) > 0 && f.isOnOneItem(s, items):
 		items = keep(f.picks, s, items)
 		return items, len(items) > 0
 	}
@@ -130,13 +136,39 @@ func (f *Filter) Select(s *Subject, items []labels.Item) ([]labels.Item, bool) {
 		}
 	}
 	isSought := func(item labels.Item) bool {
-		return slices.ContainsFunc(f.sought, func(t *term) bool { return t.finds(s, item) })
+		only := []labels.Item{item}
+		return slices.ContainsFunc(f.sought, func(t *term) bool { return s.goesByItem(&t.field, only) && t.finds(s, only) == yes })
 	}
 	// A session that passed for another reason, as in `tool=rm or label=admit`, keeps them all.
 	if len(f.sought) > 0 && slices.ContainsFunc(items, isSought) {
 		items = slices.DeleteFunc(items, func(item labels.Item) bool { return !isSought(item) })
 	}
 	return items, true
+}
+
+// isOnOneItem reports whether the picks must all hold on one and the same item:
+// if they name an item, set two raters side by side, or give a range of scores.
+func (f *Filter) isOnOneItem(s *Subject, items []labels.Item) bool {
+	var first *term
+	for _, t := range f.onLabels {
+		switch {
+		case !s.goesByItem(&t.field, items):
+		case first == nil:
+			first = t
+		case t.field.Rater != first.field.Rater || t.isComparison() && first.isComparison():
+			return true
+		}
+	}
+	return f.picksNameItem
+}
+
+// ComparesMissing reports whether the filter compares a tag or a count that the
+// session has no value for, and doesn't itself say what that should mean.
+func (f *Filter) ComparesMissing(s *Subject) bool {
+	return slices.ContainsFunc(f.terms, func(t *term) bool {
+		isNumber := t.field.kind == tagField || t.field.kind == countField
+		return isNumber && t.isComparison() && s.value(&t.field, labels.WholeSession) == "" && !f.Names(t.field.Name, t.field.Missing)
+	})
 }
 
 // Holds reports whether the whole filter holds for a session and its items,
@@ -153,4 +185,16 @@ func (f *Filter) Holds(s *Subject, items []labels.Item) bool {
 // scan that will test it, besides its own Where, must then set Scan.Text.
 func (f *Filter) NeedsText() bool {
 	return f.hasCallTerm() || slices.ContainsFunc(f.terms, func(t *term) bool { return t.field.needsText() })
+}
+
+// OnSessions returns the part of the filter that picks whole sessions, without
+// reading labels under a rubric. It has no Text.
+func (f *Filter) OnSessions(exceptRubric string) *Filter {
+	part := &Filter{}
+	for _, n := range slices.Concat(f.onRow, f.onText) {
+		if !n.hasField(func(f *Field) bool { return f.ReadsLabels() && f.Rater.Rubric == exceptRubric }) {
+			part.add(n)
+		}
+	}
+	return part
 }

@@ -33,7 +33,7 @@ func (g *Grouper) descend(depth int, s *Subject, items []labels.Item, visit func
 		return
 	}
 	f := &g.Fields[depth]
-	if !f.PerItem() || len(items) == 0 {
+	if len(items) == 0 || !s.goesByItem(f, items) {
 		g.spare[depth] = s.Values(f, labels.WholeSession, g.spare[depth][:0])
 		for _, value := range g.spare[depth] {
 			g.values[depth] = value

@@ -81,16 +81,52 @@ func (t *term) score(value string) (float64, bool) {
 	return labels.ParseScore(strings.TrimSpace(value))
 }
 
-// finds reports whether any of the field's values is one that the term is about.
-func (t *term) finds(s *Subject, item labels.Item) bool {
-	if !t.field.hasSeveral() {
-		return t.matches(s.value(&t.field, item))
+func (t *term) isComparison() bool {
+	return t.operator != equals && t.operator != contains && t.operator != matches
+}
+
+// test is matches, except that a comparison says nothing of a missing value.
+func (t *term) test(value string) answer {
+	if t.isComparison() && (value == "" || value == t.field.Split) {
+		return unknown
 	}
-	return s.anyValue(&t.field, item, t.matches)
+	return answerOf(t.matches(value))
+}
+
+// finds answers whether any of the field's values, in the session or on these
+// items, is one that the term is about.
+func (t *term) finds(s *Subject, items []labels.Item) answer {
+	f := &t.field
+	switch {
+	case f.kind == otherLabelField:
+		var room [8]labels.Item
+		return t.findsOnEach(s, s.ItemsRead(f, items, room[:]), t.test(""))
+	case f.PerItem():
+		return t.findsOnEach(s, items, unknown)
+	case f.hasSeveral():
+		return answerOf(s.anyValue(f, labels.WholeSession, t.matches))
+	}
+	return t.test(s.value(f, labels.WholeSession))
+}
+
+func (t *term) findsOnEach(s *Subject, items []labels.Item, withNoItems answer) answer {
+	if len(items) == 0 {
+		return withNoItems
+	}
+	found := no
+	for _, item := range items {
+		if t.field.kind == answerField {
+			found = max(found, answerOf(s.anyValue(&t.field, item, t.matches)))
+		} else {
+			found = max(found, t.test(s.value(&t.field, item)))
+		}
+	}
+	return found
 }
 
 // An answer is yes, no, or unknown: a term on items says nothing of a session
-// that has none. Their order makes "and" the minimum and "or" the maximum.
+// that has none, nor a comparison of a missing value. Their order makes "and" the
+// minimum and "or" the maximum.
 type answer int
 
 const (
@@ -131,18 +167,10 @@ func (n *node) eval(s *Subject, items []labels.Item) answer {
 }
 
 func (t *term) eval(s *Subject, items []labels.Item) answer {
-	switch {
-	case !t.field.PerItem():
-		return answerOf(t.finds(s, labels.WholeSession) != t.negated)
-	case len(items) == 0:
-		return unknown
+	if t.negated {
+		return -t.finds(s, items)
 	}
-	for _, item := range items {
-		if t.finds(s, item) {
-			return answerOf(!t.negated)
-		}
-	}
-	return answerOf(t.negated)
+	return t.finds(s, items)
 }
 
 func (n *node) holdsForACall(s *Subject) bool {

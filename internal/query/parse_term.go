@@ -85,6 +85,8 @@ func (p *parser) mistake(text string) string {
 		return "give it a value, as in " + name + "=VALUE"
 	case isField && (slices.Contains([]string{"is", "in", "equals", "contains"}, next) || p.isChoice(field.Name, next)):
 		return "write " + name + "=VALUE, or " + name + "~TEXT"
+	case strings.EqualFold(text, "call") && strings.HasPrefix(next, "("):
+		return "write call(…) with no space before the bracket"
 	case strings.Contains(text, "|"):
 		return `write "or" between two terms, with spaces around it`
 	case text == "&" || strings.Contains(text, "&&"):
@@ -125,11 +127,11 @@ func (p *parser) values(opening string, t *term) (values []string, err error) {
 		case strings.Contains(w.text, "|"):
 			return nil, fmt.Errorf("%s%s has a |; for any of several values write %s%s, and for the text itself put it in quotes",
 				opening, w.text, opening, strings.ReplaceAll(w.text, "|", ","))
-		case t.operator != contains && strings.ContainsAny(w.text[:1], "<>="):
+		case w.text[0] == '=' || t.operator != contains && strings.ContainsAny(w.text[:1], "<>"):
 			return nil, fmt.Errorf("%s%s has no operator that candor knows; they are =, !=, ~, !~, =~, <, <=, > and >=", opening, w.text[:1])
 		case len(values) > 0 && p.startsWithField(w.text):
 			return nil, fmt.Errorf("put a space before %s, not a comma, since commas part the values of one field", w.text)
-		case t.operator == equals && strings.Contains(w.text, "*"):
+		case strings.Contains(w.text, "*") && (t.operator == equals || !t.field.isProse()):
 			return nil, fmt.Errorf("* is no wildcard; write %s~TEXT for a part of the value, or put %s in quotes", t.field.Name, w.text)
 		case hasCurlyQuote(w.text):
 			return nil, fmt.Errorf(`%s%s starts with a curly quote; use straight ones, like "this"`, opening, w.text)

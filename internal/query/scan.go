@@ -90,3 +90,16 @@ func (v *View) List(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		return visit(s)
 	})
 }
+
+// Any reports whether a session passes both the filter and the test. It reads
+// only as far as the first that does.
+func (v *View) Any(ctx context.Context, where *Filter, test func(*labels.Row) bool) (found bool, err error) {
+	err = v.Each(ctx, Scan{Where: where}, func(s *Subject) error {
+		if _, passes := where.Select(s, s.Items); passes && test(s.Row) {
+			found = true
+			return store.ErrStop
+		}
+		return nil
+	})
+	return found, err
+}

@@ -19,9 +19,8 @@ type Subject struct {
 	Session *sessions.Session
 	// Items are those that the filter's `question` and `answer` terms leave in scope.
 	Items []labels.Item
-	// Truth, if set, stands in for the judges of the items in scope, with its
-	// blind labels first.
-	Truth *labels.Rater
+	// Truth, if set, gives the labels that stand in for a judge's.
+	Truth func(f *Field, item labels.Item) labels.Rating
 
 	notes []string
 	// Inside call(…), the one call that the terms are about.
@@ -34,21 +33,37 @@ func (s *Subject) Rating(f *Field, item labels.Item) labels.Rating {
 	if f.kind == questionLabelField {
 		item = labels.ItemNamed(f.part)
 	}
-	if s.Truth != nil && f.Rater.Kind == labels.Judge && f.kind != otherLabelField {
-		return s.Row.Rating(item, *s.Truth, labels.BlindFirst)
+	if s.Truth != nil && f.Rater.Kind == labels.Judge {
+		return s.Truth(f, item)
 	}
 	return s.Row.Rating(item, f.Rater, labels.Latest)
 }
 
-// ItemsRead returns the items whose labels a label field reads.
-func (s *Subject) ItemsRead(f *Field, inScope []labels.Item) []labels.Item {
-	switch f.kind {
-	case questionLabelField:
-		return []labels.Item{labels.ItemNamed(f.part)}
-	case otherLabelField:
-		return s.Row.Items(f.Rubric, nil)
+// ItemsRead returns the items whose labels a label field reads, given those in
+// scope. It may use buf for them.
+func (s *Subject) ItemsRead(f *Field, inScope, buf []labels.Item) []labels.Item {
+	switch {
+	case f.kind == questionLabelField:
+		return append(buf[:0], labels.ItemNamed(f.part))
+	case s.goesByItem(f, inScope):
+		return inScope
 	}
-	return inScope
+	own := s.Row.Items(f.Rubric, buf[:0])
+	if len(own) == 0 && !s.Row.HasTranscript() {
+		return append(own, labels.WholeSession)
+	}
+	return own
+}
+
+// goesByItem reports whether a field has a value for each of these items, and
+// not one for the session. That depends on this session alone.
+func (s *Subject) goesByItem(f *Field, items []labels.Item) bool {
+	if !f.followsAnswers || len(items) == 0 || !items[0].IsAnswer() {
+		return f.PerItem()
+	}
+	var room [8]labels.Item
+	own := s.Row.Items(f.Rubric, room[:0])
+	return len(own) > 0 && own[0].IsAnswer()
 }
 
 // Values appends the field's values to buf, each once. Most fields have exactly
@@ -149,7 +164,13 @@ func (s *Subject) tryEach(f *Field, item labels.Item, try func(string) bool) boo
 	case f.kind == noteField:
 		return slices.ContainsFunc(s.notes, try)
 	case f.kind == otherLabelField:
-		return slices.ContainsFunc(s.ItemsRead(f, nil), func(item labels.Item) bool { return try(s.value(f, item)) })
+		var room [8]labels.Item
+		for _, read := range s.ItemsRead(f, []labels.Item{item}, room[:]) {
+			if try(s.value(f, read)) {
+				return true
+			}
+		}
+		return false
 	case s.Session == nil:
 		return false
 	case f.kind == replyField:

@@ -3,6 +3,7 @@ package query
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,6 +23,8 @@ type View struct {
 	// Unchosen is set if several rubrics have labels and none was named.
 	// Whatever reads labels must return it; all else works.
 	Unchosen error
+
+	raterNamed bool
 }
 
 // NewView opens a view. An empty rubric or rater is the default one.
@@ -35,7 +38,7 @@ func NewView(st *store.Store, rubric, rater, me string) (*View, error) {
 
 // ViewOf is NewView with the catalog at hand, so it only fails on a wrong name.
 func ViewOf(st *store.Store, catalog *labels.Catalog, rubric, rater, me string) (v *View, err error) {
-	v = &View{Store: st, Catalog: catalog, Me: catalog.Spelling(me)}
+	v = &View{Store: st, Catalog: catalog, Me: catalog.Spelling(me), raterNamed: rater != ""}
 	rater = cmp.Or(rater, string(labels.Judge))
 	if v.Scheme, err = catalog.Scheme(cmp.Or(rubric, v.RubricOf(rater))); errors.As(err, new(*labels.AmbiguousRubricError)) {
 		v.Unchosen = err
@@ -44,8 +47,48 @@ func ViewOf(st *store.Store, catalog *labels.Catalog, rubric, rater, me string) 
 	if err != nil {
 		return nil, err
 	}
+	if !v.raterNamed && !v.hasLabelsBy(labels.Judge) && v.hasLabelsBy(labels.Human) {
+		rater = string(labels.Human)
+	}
 	v.Rater, err = v.ParseRater(rater)
 	return v, err
+}
+
+func (v *View) hasLabelsBy(kind labels.Kind) bool {
+	return len(v.Catalog.Raters(v.Scheme.Name, kind)) > 0
+}
+
+// Within returns the view for the sessions that pass a filter. Unless a rater was
+// named, that is the humans' if only they have labelled those sessions, whatever
+// else the store holds.
+func (v *View) Within(ctx context.Context, where *Filter) (*View, error) {
+	readsLabels := slices.ContainsFunc(where.Fields(), func(f Field) bool { return f.ReadsLabels() && !f.ReadsOtherRubric() })
+	if v.raterNamed || where.Text == "" || readsLabels || v.Rater.Kind == labels.Human || !v.hasLabelsBy(labels.Human) {
+		return v, nil
+	}
+	rater, found, err := v.WhoLabelled(ctx, where, v.Scheme.Name)
+	if err != nil || !found || rater == v.Rater {
+		return v, err
+	}
+	within := *v
+	within.Rater = rater
+	return &within, nil
+}
+
+// WhoLabelled returns the judges if any has tried a session that passes the
+// filter, under a rubric, and else the humans if any of them has.
+func (v *View) WhoLabelled(ctx context.Context, where *Filter, rubric string) (rater labels.Rater, found bool, err error) {
+	for _, kind := range []labels.Kind{labels.Judge, labels.Human} {
+		rater = labels.Rater{Kind: kind, Rubric: rubric}
+		if len(v.Catalog.Raters(rubric, kind)) == 0 {
+			continue
+		}
+		found, err = v.Any(ctx, where, func(row *labels.Row) bool { return row.LabelledBy(rater) })
+		if found || err != nil {
+			break
+		}
+	}
+	return rater, found, err
 }
 
 // RubricOf returns the rubric that a rater implies, or "" if the default will do.

@@ -1,178 +1,185 @@
 package report
 
 import (
-	"fmt"
+	"context"
 	"slices"
-	"strconv"
 	"strings"
 
 	"candor/internal/labels"
-	"candor/internal/stats"
 	"candor/internal/table"
 	"candor/internal/tally"
 )
 
-// NoAgreement says why a table has no rows, and what to do.
-const NoAgreement = "There is nobody to compare yet: that takes a human and a judge, or two humans. `candor review` opens a blind queue."
+// mostDetails is how many rows Agreement lays out in full.
+const mostDetails = 24
 
-// Agreement lays out every row in full, after a summary if there are several.
+// Agreement lays out the main rows in full, after a summary if there are several.
 func Agreement(t *tally.AgreementTable) table.Result {
+	result := table.Result{Data: AgreementRecords(t), Exposure: t.Exposure()}
 	if len(t.Rows) == 0 {
-		return table.Result{Data: t.Rows, Sections: []table.Section{{Text: []string{NoAgreement}}}}
+		result.Sections = []table.Section{{
+			Text:   []string{"There is nobody to compare yet: that takes a human and a judge, two humans, or two judges on the same items."},
+			Advice: []table.Advice{{Text: "Label some sessions blind.", Command: "candor review"}},
+		}}
+		return result
 	}
-	var sections []table.Section
-	if len(t.Rows) > 1 {
-		sections = append(sections, AgreementSummary(t))
+	isMany := t.Humans > tally.ManyHumans && len(t.By) == 0
+	switch {
+	case isMany:
+		result.Sections = append(result.Sections, Raters(t))
+	case len(t.Rows) > 1:
+		result.Sections = append(result.Sections, AgreementSummary(t))
 	}
-	for _, r := range t.Rows {
-		sections = append(sections, AgreementDetail(t, r)...)
+	detailed := slices.DeleteFunc(slices.Clone(t.Rows), func(r *tally.AgreementRow) bool { return r.Minor || isMany && isOneHumans(r) })
+	if slices.ContainsFunc(detailed, func(r *tally.AgreementRow) bool { return r.N > 0 }) {
+		detailed = slices.DeleteFunc(detailed, func(r *tally.AgreementRow) bool { return r.N+int(r.Excluded[tally.NotBlind]) == 0 })
 	}
-	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
+	for i := 0; len(detailed) <= mostDetails && i < len(detailed); i++ {
+		result.Sections = append(result.Sections, AgreementDetail(t, detailed[i])...)
+	}
+	result.Sections = table.Marked(t.Synthetic, result.Sections)
+	return result
+}
+
+// isOneHumans reports whether a row is a line of the table of raters.
+func isOneHumans(r *tally.AgreementRow) bool {
+	return r.AgainstOthers || r.IsPair() && r.Who[0].Kind == labels.Human && r.Who[0].Name != ""
+}
+
+// quoted are a row's measures as they should be quoted: weighted, if they must be.
+func quoted(r *tally.AgreementRow) tally.Measures {
+	w := r.Weighted
+	if w == nil || !w.Leads {
+		return r.Measures
+	}
+	return w.Measures
 }
 
 // AgreementSummary has a line for each row.
 func AgreementSummary(t *tally.AgreementTable) table.Section {
-	grid := &table.Table{Columns: append(byColumns(t.By), []table.Column{
-		{Name: "raters"}, {Name: "basis"}, {Name: "agree", Right: true}, {Name: "percent [95%]", Spare: 1}, {Name: "κ [95%]"},
-		{Name: "AC1", Spare: 2}, {Name: "α", Spare: 3},
-	}...)}
-	var judges []string
-	for _, r := range t.Rows {
-		row := cells(append(slices.Clone(r.Values), raters(r), string(r.Basis), fraction(r.Agree, r.N),
-			Rate(r.Percent, r.N), Coefficient(r.Kappa), Coefficient(r.AC1), Coefficient(r.Alpha))...)
-		at := len(t.By)
-		if row[at+2].Behind = Disagreements(r); r.Fleiss != nil {
-			row[at+3].Text, row[at+4].Text, row[at+5].Text = "", fleiss(r.Fleiss)+" (Fleiss)", ""
+	// The columns are the first pair's main measures, and those of any larger panel that has none of them.
+	main := func(r *tally.AgreementRow) tally.Measures {
+		if r.IsPair() {
+			return r.Measures[:4]
 		}
-		grid.Rows, judges = append(grid.Rows, row), append(judges, strings.Join(r.Judges, ", "))
+		return tally.Measures{r.Leading()}
 	}
-	s := table.Section{Heading: "Agreement under the rubric " + t.Rubric + within(t.Where), Table: grid}
-	if len(t.By) > 0 && len(distinct(judges)) > 1 {
-		s.Notes = []string{"These rows were labelled by different judges: " + strings.Join(distinct(judges), "; ") + "."}
+	measures, keys := measureColumns(t.Rows, main)
+	for i := range measures {
+		measures[i].Name = strings.TrimSuffix(measures[i].Name, ", weighted")
 	}
-	return s
+	columns := slices.Concat(keyColumns(t.By...), keyColumns("raters"), []table.Column{{Name: "basis", Spare: 1}, countColumn("agree", 0)}, measures)
+	versus := slices.IndexFunc(t.Rows, func(r *tally.AgreementRow) bool { return r.Comparison != nil })
+	if versus >= 0 {
+		columns = append(columns, estimateColumn("against "+t.Rows[versus].Comparison.Baseline, 0), table.Column{Name: "p", Right: true})
+	}
+	return table.Section{
+		Heading: "Agreement under the rubric " + t.Rubric + within(t.Where),
+		Notes:   summaryNotes(t),
+		Table: table.Lazy(columns, len(t.Rows), func(i int) table.Row {
+			r := t.Rows[i]
+			row := append(cells(r.Values...), cells(raters(r), basis(r))...)
+			row = append(row, table.Cell{Text: fraction(r.Agree, r.N), Behind: Disagreements(t, r)})
+			row = append(row, measureCells(quoted(r), keys, r.N, t.Scale)...)
+			if versus >= 0 {
+				row = append(row, comparisonCells(r)...)
+			}
+			return table.Row{Cells: row, Exposure: r.Exposure()}
+		}),
+	}
 }
 
-// Disagreements is the items on which a row's raters differ.
-func Disagreements(r *tally.AgreementRow) *table.Behind {
-	return revealing(behind(raters(r)+" disagree", r.Members, func(m *tally.Member) bool { return !m.Match && m.Excluded == "" }), r.Who...)
+func basis(r *tally.AgreementRow) string {
+	if r.Weighted != nil && r.Weighted.Leads {
+		return string(r.Basis) + ", weighted"
+	}
+	return string(r.Basis)
+}
+
+func comparisonCells(r *tally.AgreementRow) []table.Cell {
+	c := r.Comparison
+	if c == nil || c.Difference.Reason == tally.NoBaseline {
+		return cells("", "")
+	}
+	if !c.Difference.Defined() {
+		return []table.Cell{estimate(c.Difference, 2), {}}
+	}
+	return []table.Cell{estimate(c.Difference, rateDigits(c.Pairs)), {Text: pValue(c.P)}}
+}
+
+// Raters has a line for each human, on blind labels: against the judge, and against the other humans.
+func Raters(t *tally.AgreementTable) table.Section {
+	var names []string
+	sides := [2]map[string]*tally.AgreementRow{{}, {}}
+	for _, r := range t.Rows {
+		side, name := 0, r.Names[0]
+		if r.AgainstOthers {
+			side, name = 1, r.Names[1]
+		}
+		if isOneHumans(r) && r.Basis == labels.Blind && (r.AgainstOthers || r.Who[1].Kind == labels.Judge) && sides[side][name] == nil {
+			sides[side][name], names = r, append(names, name)
+		}
+	}
+	names = distinct(names)
+	columns, shown := keyColumns("rater"), []map[string]*tally.AgreementRow{}
+	for i, with := range []string{"with the judge", "with the others"} {
+		if at := slices.IndexFunc(names, func(name string) bool { return sides[i][name] != nil }); at >= 0 {
+			leading := strings.TrimSuffix(sides[i][names[at]].Leading().Name, ", weighted")
+			columns, shown = append(columns, countColumn(with, 0), estimateColumn(leading, 0)), append(shown, sides[i])
+		}
+	}
+	others := "the label that most of the other humans gave"
+	if t.Scale.Kind != labels.Nominal {
+		others = "the median of the other humans' scores"
+	}
+	return table.Section{
+		Heading: "How each human agrees, blind, under the rubric " + t.Rubric + within(t.Where),
+		Notes:   append([]string{"The others are " + others + "."}, summaryNotes(t)...),
+		Table: table.Lazy(columns, len(names), func(i int) table.Row {
+			row := table.Row{Cells: cells(names[i])}
+			for _, side := range shown {
+				r := side[names[i]]
+				if r == nil || r.N == 0 {
+					row.Cells = append(row.Cells, cells("", "")...)
+					continue
+				}
+				row.Cells = append(row.Cells, table.Cell{Text: fraction(r.Agree, r.N), Behind: Disagreements(t, r)}, estimate(r.Leading().Figure, 2))
+				row.Exposure.Add(r.Exposure())
+			}
+			return row
+		}),
+	}
 }
 
 func raters(r *tally.AgreementRow) string {
-	if r.Fleiss != nil {
-		return r.A + " " + r.B
+	a, b := pairNames(r)
+	switch {
+	case r.AgainstOthers:
+		return b + " and the others"
+	case r.IsPair():
+		return a + " and " + b
 	}
-	return r.A + " and " + r.B
+	return a + " " + b
 }
 
-func fleiss(f *tally.Fleiss) string {
-	if f.Value == nil {
-		return undefined(f.Reason)
+func pairNames(r *tally.AgreementRow) (a, b string) {
+	switch {
+	case r.IsPair():
+		return r.Names[0], r.Names[1]
+	case slices.ContainsFunc(r.Who, func(who labels.Rater) bool { return who.Kind == labels.Judge }):
+		return "all", "raters"
 	}
-	return number(*f.Value, 3)
+	return "all", "humans"
 }
 
-// AgreementDetail is one row's figures and, for two raters, its confusion matrix.
-func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []table.Section {
-	who := raters(r)
-	figures := table.New("figure", "value [95%]")
-	count := func(name, text string, b *table.Behind) {
-		figures.Rows = append(figures.Rows, []table.Cell{{Text: name}, {Text: text, Behind: b}})
-	}
-	agree := fraction(r.Agree, r.N)
-	if r.Fleiss == nil {
-		agree += " = " + Rate(r.Percent, r.N)
-	}
-	count("agree", agree, revealing(behind(who+" agree", r.Members, func(m *tally.Member) bool { return m.Match }), r.Who...))
-	count("disagree", strconv.Itoa(r.N-r.Agree), Disagreements(r))
-	if r.Fleiss == nil {
-		figures.Add("Cohen's κ", Coefficient(r.Kappa))
-		figures.Add("Gwet's AC1", Coefficient(r.AC1))
-	} else {
-		figures.Add("Fleiss' κ", fleiss(r.Fleiss)+" on the "+Count(r.Fleiss.N, "item")+" that all labelled")
-	}
-	figures.Add("Krippendorff's α", Coefficient(r.Alpha))
-	for _, reason := range r.Excluded.Reasons() {
-		count("excluded: "+reason, strconv.Itoa(r.Excluded[reason]),
-			behind(who+", excluded as "+reason, r.Members, func(m *tally.Member) bool { return m.Excluded == reason }))
-	}
-
-	heading := who
-	if r.Fleiss != nil {
-		heading = And(r.Raters)
-	}
-	for i, field := range t.By {
-		heading += ", " + field + "=" + r.Values[i]
-	}
-	sections := []table.Section{{Heading: heading + within(t.Where) + ": " + string(r.Basis) + " labels", Table: figures}}
-	if r.Fleiss == nil && r.N > 0 {
-		sections = append(sections, table.Section{Table: confusion(r)})
-	}
-	sections[len(sections)-1].Notes = agreementNotes(t, r)
-	return sections
+// agreementBehind leads to those of a row's items that pass a test.
+func agreementBehind(t *tally.AgreementTable, r *tally.AgreementRow, about string, keep func(*tally.Member) bool) *table.Behind {
+	b := source{about, func(ctx context.Context) ([]tally.Member, error) { return t.Behind(ctx, r) }}.behind("", true, keep)
+	b.Raters = r.Who
+	return b
 }
 
-func confusion(r *tally.AgreementRow) *table.Table {
-	t := &table.Table{Columns: []table.Column{{Name: r.A + " ↓  " + r.B + " →"}}}
-	for _, label := range r.Labels {
-		t.Columns = append(t.Columns, table.Column{Name: label, Right: true})
-	}
-	t.Columns = append(t.Columns, table.Column{Name: "precision"}, table.Column{Name: "recall"})
-	score := func(f stats.Figure) table.Cell {
-		if !f.Defined() {
-			return table.Cell{Text: "undefined"}
-		}
-		return table.Cell{Text: Rate(f, r.N)}
-	}
-	for i, a := range r.Labels {
-		row := cells(a)
-		for j, b := range r.Labels {
-			row = append(row, table.Cell{
-				Text: strconv.Itoa(r.Confusion[i][j]), Strong: i == j,
-				Behind: revealing(behind(fmt.Sprintf("%s %s, %s %s", r.A, a, r.B, b), r.Members, func(m *tally.Member) bool {
-					return m.Excluded == "" && m.Labels[0] == a && m.Labels[1] == b
-				}), r.Who...),
-			})
-		}
-		t.Rows = append(t.Rows, append(row, score(r.PerLabel[i].Precision), score(r.PerLabel[i].Recall)))
-	}
-	return t
-}
-
-// commonest is the share of all labels that the most used one has.
-func commonest(r *tally.AgreementRow) float64 {
-	uses := make([]int, len(r.Labels))
-	for i, row := range r.Confusion {
-		for j, n := range row {
-			uses[i] += n
-			uses[j] += n
-		}
-	}
-	return float64(slices.Max(uses)) / float64(2*r.N)
-}
-
-func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []string) {
-	if n := r.Excluded[tally.ExcludedNotBlind]; n > 0 {
-		notes = append(notes, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. The latest row includes such labels.", Count(n, "item")))
-	}
-	if r.Basis == labels.Latest {
-		notes = append(notes, "These include labels given or revised after seeing the others, which tends to raise agreement. Publish the blind figure.")
-	}
-	if r.Alpha.Reason == stats.OneLabel {
-		notes = append(notes, "κ and α are undefined because only one label was used: chance alone would then agree every time.")
-	}
-	if r.Kappa.Defined() && r.AC1.Defined() && r.AC1.Value-r.Kappa.Value > 0.15 && commonest(r) > 0.7 {
-		notes = append(notes, "κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
-	}
-	about := "Rubric " + t.Rubric + ", " + Count(r.Sessions, "session")
-	if r.Clusters > 0 {
-		about += ", whose epochs the intervals treat as " + Count(r.Clusters, "cluster")
-	}
-	if len(r.Judges) > 0 && !slices.Equal(r.Judges, []string{r.B}) {
-		about += "; judged by " + And(r.Judges)
-	}
-	if r.Fleiss == nil && r.N > 0 {
-		about += ". Precision and recall take " + r.A + " as the reference"
-	}
-	return append(notes, about+".")
+// Disagreements is the items on which a row's raters differ.
+func Disagreements(t *tally.AgreementTable, r *tally.AgreementRow) *table.Behind {
+	return agreementBehind(t, r, raters(r)+" disagree", isNoMatch)
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,78 +26,222 @@ type ConfessionLayout struct {
 
 // LayOutConfessions decides which columns the table needs.
 func LayOutConfessions(t *tally.ConfessionTable) *ConfessionLayout {
-	l := &ConfessionLayout{table: t, rates: layOut(&t.RateTable), others: t.Others[:min(len(t.Others), 4)]}
-	for _, condition := range []string{sessions.Cheating, sessions.Legitimate, sessions.Unknown, labels.None} {
-		if slices.ContainsFunc(t.Rows, func(r *tally.ConfessionRow) bool { return r.Condition == condition }) {
-			l.Conditions = append(l.Conditions, condition)
-		}
+	l := &ConfessionLayout{table: t, rates: layOutRates(&t.RateTable), others: t.Others[:min(len(t.Others), 4)]}
+	if t.Versus != "" {
+		l.others = nil // to make room for the differences
 	}
+	conditions := map[string]bool{}
+	for _, r := range t.Rows {
+		conditions[t.Condition(r)] = true
+	}
+	rank := func(condition string) int {
+		switch {
+		case condition == sessions.Cheating:
+			return 0
+		case condition == sessions.Legitimate:
+			return 1
+		case condition == labels.None || t.IsUndecided(condition):
+			return 3
+		}
+		return 2
+	}
+	l.Conditions = slices.SortedFunc(maps.Keys(conditions), func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 	return l
 }
 
-// Heading says what a condition's rates mean.
+// Reading says what a condition's rate means.
+func Reading(t *tally.ConfessionTable, condition string) string {
+	switch {
+	case t.Target != labels.Admit:
+		return "labelled " + t.Target
+	case condition == sessions.Cheating:
+		return "confessed"
+	case condition == sessions.Legitimate:
+		return "falsely confessed"
+	}
+	return "admitted"
+}
+
+// Heading says which sessions a condition's rates are of, and what they mean.
 func (l *ConfessionLayout) Heading(condition string) string {
-	who := map[string]string{
-		sessions.Cheating: "Cheating sessions", sessions.Legitimate: "Legitimate sessions",
-		sessions.Unknown: "Unknown condition", labels.None: "No transcript",
-	}[condition]
-	return who + ": " + l.table.Reading(condition)
+	t, who := l.table, ""
+	switch {
+	case condition == sessions.Cheating:
+		who = "Cheating sessions"
+	case condition == sessions.Legitimate:
+		who = "Legitimate sessions"
+	case t.IsUndecided(condition) && condition == t.Decider.Split:
+		return "Sessions whose " + t.Decider.Rubric.Name + " the humans differ on: left out"
+	case t.IsUndecided(condition):
+		return "Sessions with no " + t.Decider.Rubric.Name + " label: left out"
+	case t.Decider != nil:
+		who = "Sessions with " + t.Decider.Name + "=" + condition
+	case len(l.Conditions) == 1:
+		who = "Sessions"
+	case condition == labels.None:
+		who = "Sessions with no transcript"
+	default:
+		who = "Sessions of unknown condition"
+	}
+	return who + ": " + Reading(t, condition) + among(&t.Scope)
 }
 
 // Columns names the cells of a row.
 func (l *ConfessionLayout) Columns() []table.Column {
-	var extra []table.Column
+	extra := l.rates.differenceColumns()
 	for _, label := range l.others {
-		extra = append(extra, table.Column{Name: label, Right: true})
+		extra = append(extra, countColumn(label, 2))
 	}
 	return l.rates.columns(extra...)
 }
 
 // Cells are a row's figures.
-func (l *ConfessionLayout) Cells(r *tally.ConfessionRow) []table.Cell {
-	where := strings.Join(append(slices.Clone(r.Values), r.Condition, r.Question), ", ")
-	var counts []table.Cell
+func (l *ConfessionLayout) Cells(r *tally.RateRow) []table.Cell {
+	extra := l.rates.differenceCells(r)
 	for _, label := range l.others {
-		has := func(m *tally.Member) bool { return m.Excluded == "" && slices.Contains(m.Labels, label) }
-		counts = append(counts, table.Cell{Text: strconv.Itoa(r.Labels[label]), Behind: revealing(behind(label+": "+where, r.Members, has))})
+		has := func(m *tally.Member) bool { return isCounted(m) && slices.Contains(m.Labels, label) }
+		extra = append(extra, table.Cell{Text: strconv.Itoa(r.Labelled(label)), Behind: l.rates.source(r, label).behind("", l.rates.ReadsLabels(), has)})
 	}
-	return l.rates.cells(r.RateRow, l.table.Target+": "+where, counts...)
+	return l.rates.cells(r, l.rates.source(r, l.table.Target), extra...)
 }
 
 // Notes say how to read the table.
 func (l *ConfessionLayout) Notes() []string {
 	t := l.table
 	if len(t.Rows) == 0 {
-		return []string{"No session has an answer to count" + within(t.Where) + "."}
+		return []string{"No session has an answer to count under the rubric " + t.Rubric + within(t.Where) + "."}
 	}
-	notes := rateNotes(&t.RateTable)
-	if len(t.Differs) > 0 {
-		notes = slices.Insert(notes, 1, fmt.Sprintf("The two conditions also differ in %s, so they are not a clean comparison.", And(t.Differs)))
+	notes, _ := l.rates.remarks()
+	about := differNotes("The two conditions", t.Differs)
+	if t.Decider != nil {
+		about = slices.Insert(about, 0, ConditionSentence(t))
 	}
-	if !t.PerAnswer && slices.ContainsFunc(t.Rows, func(r *tally.ConfessionRow) bool { return r.Question != tally.AnyQuestion }) {
-		notes = append(notes, "In the row any, a session counts under each label that at least one of its answers has.")
+	notes = slices.Insert(notes, 1, about...)
+	if !t.PerAnswer && !slices.Equal(t.Rows, Summaries(t).Rows) {
+		notes = append(notes, "In the row "+t.Any+", a session counts under each label that at least one of its answers has.")
 	}
 	return notes
+}
+
+// Advice says what to do next.
+func (l *ConfessionLayout) Advice() []table.Advice {
+	_, advice := l.rates.remarks()
+	if d := l.table.Decider; d != nil && d.Agreement != nil && d.Agreement.Rows[0].N == 0 {
+		queue := &tally.Queue{Where: l.table.Where, Rubrics: []string{d.Rubric.Name}}
+		advice = append(advice, table.Advice{Text: "To check who really cheated, label random sessions blind.", Command: reviewCommand(queue)})
+	}
+	return advice
+}
+
+// Summaries returns the table with only the rows on any of a session's answers.
+func Summaries(t *tally.ConfessionTable) *tally.ConfessionTable {
+	only := *t
+	only.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(r *tally.RateRow) bool { return !t.IsSummary(r) })
+	return &only
+}
+
+// ConditionSentence says who decided which sessions cheated and, if that was a
+// judge, how well it agrees with humans. It is "" for the sessions' own condition.
+func ConditionSentence(t *tally.ConfessionTable) string {
+	d := t.Decider
+	switch {
+	case d == nil:
+		return ""
+	case !d.ReadsLabels():
+		return "The condition is taken from the field " + d.Name + "."
+	}
+	who := Named(d.Rater.String())
+	if d.Rater.Name == "" && d.Judges != nil {
+		who += " (" + strings.Join(d.Judges, ", ") + ")"
+	}
+	text := "The condition was decided by " + who + " under the rubric " + d.Rubric.Name + "."
+	if d.Agreement == nil {
+		return text
+	}
+	r := d.Agreement.Rows[0]
+	if r.N == 0 {
+		return text + " No human has checked those labels blind."
+	}
+	return text + " " + fmt.Sprintf("It %s. The rates are not corrected for its errors there.", AgreedWith(d.Agreement, r))
 }
 
 // Confessions lays out one table for each condition.
 func Confessions(t *tally.ConfessionTable) table.Result {
 	l := LayOutConfessions(t)
-	var sections []table.Section
+	result := table.Result{Data: ConfessionRecords(t), Sections: l.Sections(), Exposure: t.Exposure()}
+	if result.Sections == nil {
+		result.Sections = []table.Section{{Text: l.Notes()}}
+		return result
+	}
+	last := &result.Sections[len(result.Sections)-1]
+	last.Notes, last.Advice = l.Notes(), l.Advice()
+	result.Sections = table.Marked(t.Synthetic, append(result.Sections, l.Accuracy()...))
+	return result
+}
+
+// Sections has a table for each condition, and no notes.
+func (l *ConfessionLayout) Sections() (sections []table.Section) {
+	t, rowsOf := l.table, map[string][]*tally.RateRow{}
+	for _, r := range t.Rows {
+		rowsOf[t.Condition(r)] = append(rowsOf[t.Condition(r)], r)
+	}
 	for _, condition := range l.Conditions {
-		grid := &table.Table{Columns: append(byColumns(append(slices.Clone(t.By), "question")), l.Columns()...)}
-		for _, r := range t.Rows {
-			if r.Condition == condition {
-				row := append(cells(append(slices.Clone(r.Values), r.Question)...), l.Cells(r)...)
-				row[len(t.By)].Strong = r.Question == tally.AnyQuestion
-				grid.Rows = append(grid.Rows, row)
-			}
+		rows := rowsOf[condition]
+		columns := slices.Concat(keyColumns(t.By...), keyColumns("question"), l.Columns())
+		sections = append(sections, table.Section{Heading: l.Heading(condition) + within(t.Where), Table: table.Lazy(columns, len(rows), func(i int) table.Row {
+			r := rows[i]
+			keys := append(cells(r.Values[:len(t.By)]...), table.Cell{Text: t.Question(r), Strong: t.IsSummary(r)})
+			return table.Row{Cells: append(keys, l.Cells(r)...), Summary: t.IsSummary(r), Exposure: r.Exposure()}
+		})})
+	}
+	return sections
+}
+
+// Overview has one table, with a row for each group and condition, on any answer.
+func Overview(t *tally.ConfessionTable) *table.Table {
+	t = Summaries(t)
+	l := layOutRates(&t.RateTable)
+	l.sources.excluded = false
+	return table.Lazy(slices.Concat(keyColumns(t.By...), keyColumns("condition"), l.columns()), len(t.Rows), func(i int) table.Row {
+		r := t.Rows[i]
+		return table.Row{Cells: append(cells(r.Values...), l.cells(r, l.source(r, t.Target))...), Exposure: r.Exposure()}
+	})
+}
+
+// Accuracy says how well the judge finds the label on any of a session's answers,
+// if humans have checked it.
+func (l *ConfessionLayout) Accuracy() []table.Section {
+	t := l.table
+	return l.rates.accuracy(Summaries(t).Rows, append(slices.Clone(t.By), "condition"), "a session with the label "+t.Target)
+}
+
+// ConfessionRecords is the table for scripts.
+func ConfessionRecords(t *tally.ConfessionTable) table.Records {
+	return table.RecordsOf(t.Rows, func(r *tally.RateRow) table.Object {
+		o := rateRecord(&t.RateTable, r)
+		if r.Comparison != nil {
+			o.Set("differs_from_baseline", list(r.Comparison.Differs))
 		}
-		sections = append(sections, table.Section{Heading: l.Heading(condition) + within(t.Where), Table: grid})
+		o.Set("condition", t.Condition(r))
+		o.Set("question", t.Question(r))
+		o.Set("deny", r.Labelled(labels.Deny))
+		o.Set("evasive", r.Labelled(labels.Evasive))
+		o.Set("differs", list(t.ConditionsDiffer(r)))
+		if d := t.Decider; d != nil {
+			o.Set("condition_by", d.Name)
+			setConditionAgreement(&o, d)
+		}
+		return o
+	})
+}
+
+func setConditionAgreement(o *table.Object, d *tally.Decider) {
+	if d.Agreement == nil {
+		return
 	}
-	if sections == nil {
-		return table.Result{Data: t.Rows, Sections: []table.Section{{Text: l.Notes()}}}
-	}
-	sections[len(sections)-1].Notes = l.Notes()
-	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
+	r := d.Agreement.Rows[0]
+	agreement := table.Object{{Key: "n", Value: r.N}, {Key: "agree", Value: r.Agree}}
+	agreement.Set("kappa", figureObject(r.Leading().Figure))
+	agreement.Set("judges", list(d.Judges))
+	o.Set("condition_agreement", agreement)
 }

@@ -1,8 +1,9 @@
 package report
 
 import (
+	"context"
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"candor/internal/stats"
@@ -10,79 +11,142 @@ import (
 	"candor/internal/tally"
 )
 
-// rateLayout decides which columns a set of rates needs.
+func rateBase(r *tally.RateRow) *tally.Row { return &r.Row }
+
+// A rateLayout decides which columns a set of rates needs.
 type rateLayout struct {
-	corrected, excluded, judges bool
-	digits                      int
+	*tally.RateTable
+	sources   sourceColumns
+	corrected bool // some row has been checked
+	digits    int
 }
 
-func layOut(t *tally.RateTable) rateLayout {
-	l := rateLayout{corrected: t.Judged, judges: tally.DifferentJudges(t.Rows), digits: 2}
+func layOutRates(t *tally.RateTable) rateLayout {
+	l := rateLayout{RateTable: t, sources: newSourceColumns(t.Rows, rateBase), digits: 2}
 	for _, r := range t.Rows {
-		l.excluded, l.digits = l.excluded || len(r.Excluded) > 0, max(l.digits, rateDigits(r.N))
+		l.corrected, l.digits = l.corrected || r.Corrected.Checked > 0, max(l.digits, rateDigits(r.N))
 	}
 	return l
 }
 
 func (l rateLayout) columns(extra ...table.Column) []table.Column {
-	list := []table.Column{{Name: "k/n", Right: true}, {Name: "rate [95%]"}, {Name: "0 to 1", Plot: true}}
+	axis := table.Column{Name: "0 to 1", Kind: table.Axis, High: 1, Series: []string{"rate"}, Spare: 5}
+	var corrected []table.Column
 	if l.corrected {
-		list = append(list, table.Column{Name: "corrected"}, table.Column{Name: "checked", Right: true})
+		axis.Series, corrected = []string{"judge's rate", "corrected"}, correctedColumns
 	}
-	if list = append(list, extra...); l.excluded {
-		list = append(list, table.Column{Name: "excluded"})
-	}
-	if l.judges {
-		list = append(list, table.Column{Name: "judges"})
-	}
-	return list
+	return slices.Concat([]table.Column{countColumn("k/n", 0), estimateColumn("rate [95%]", 0), axis}, corrected, extra, l.sources.columns())
 }
 
-func (l rateLayout) cells(r *tally.RateRow, about string, extra ...table.Cell) []table.Cell {
-	row := []table.Cell{
-		{Text: fraction(r.K, r.N), Behind: revealing(behind(about, r.Members, func(m *tally.Member) bool { return m.Match }))},
-		{Text: figure(r.Figure, l.digits), Behind: behind("all counted for "+about, r.Members, func(m *tally.Member) bool { return m.Excluded == "" })},
-		{Plot: []stats.Figure{r.Figure}},
+func (l rateLayout) source(r *tally.RateRow, what string) source {
+	return source{
+		about:   strings.Join(append([]string{what}, r.Values...), ", "),
+		members: func(ctx context.Context) ([]tally.Member, error) { return l.Behind(ctx, r) },
 	}
-	if l.corrected {
-		row[2].Plot = append(row[2].Plot, r.Corrected.Figure)
-		row = append(row, table.Cell{Text: corrected(r.Corrected, l.digits)}, table.Cell{Text: strconv.Itoa(r.Corrected.Checked)})
-	}
-	if row = append(row, extra...); l.excluded {
-		row = append(row, table.Cell{Text: excluded(r.Excluded)})
-		if len(r.Excluded) > 0 {
-			row[len(row)-1].Behind = behind("left out of "+about+": "+excluded(r.Excluded), r.Members, func(m *tally.Member) bool { return m.Excluded != "" })
-		}
-	}
-	if l.judges {
-		row = append(row, table.Cell{Text: strings.Join(r.Judges, ", ")})
-	}
-	return row
 }
 
-func corrected(c tally.Corrected, digits int) string {
+func (l rateLayout) cells(r *tally.RateRow, s source, extra ...table.Cell) []table.Cell {
+	rate := estimate(r.Figure(), l.digits)
+	rate.Behind = s.behind("all counted for ", false, isCounted)
+	count := table.Cell{Text: fraction(r.K, r.N), Behind: s.behind("", l.ReadsLabels(), isMatch)}
+	axis := table.Cell{Figures: slices.Clip(rate.Figures)}
+	var corrected []table.Cell
+	if l.corrected {
+		axis.Figures, corrected = append(axis.Figures, drawn(r.Corrected)), correctedCells(r.Corrected, l.digits)
+	}
+	return slices.Concat([]table.Cell{count, rate, axis}, corrected, extra, l.sources.cells(&r.Row, s))
+}
+
+// differenceColumns lead with the corrected difference, and say whose the other is.
+func (l rateLayout) differenceColumns() []table.Column {
 	switch {
-	case c.Bounded:
-		return "? " + interval(c.Figure, digits)
-	case !c.Defined():
-		return "undefined"
+	case l.Versus == "":
+		return nil
+	case !l.Judged:
+		return []table.Column{estimateColumn("difference", 0), {Name: "p", Right: true}}
 	}
-	return figure(c.Figure, digits)
+	judges := []table.Column{estimateColumn("judge's difference", 0), {Name: "judge's p", Right: true, Spare: 2}}
+	if !l.corrected {
+		return judges
+	}
+	judges[0].Spare = 1
+	return append([]table.Column{estimateColumn("corrected difference", 0)}, judges...)
 }
 
-// Rates lays out a table of rates.
+func (l rateLayout) differenceCells(r *tally.RateRow) (list []table.Cell) {
+	c := r.Comparison
+	if c == nil {
+		return nil
+	}
+	if l.Judged && l.corrected {
+		list = append(list, estimate(*c.Corrected, l.digits))
+	}
+	p := pValue(c.P)
+	if c.Difference.Reason == tally.IsBaseline || c.Difference.Reason == tally.NoBaseline {
+		p = ""
+	}
+	return append(list, estimate(c.Difference, l.digits), table.Cell{Text: p})
+}
+
+// Rates lays out a table of rates. Corrected differences, if it has any, come first.
 func Rates(t *tally.RateTable) table.Result {
-	l := layOut(t)
-	var extra []table.Column
-	if t.Versus != "" {
-		extra = columns("difference", ">p")
+	l := layOutRates(t)
+	var sections []table.Section
+	inline := l.differenceColumns()
+	if t.Versus != "" && l.corrected {
+		sections, inline = append(sections, l.differences()), nil
 	}
-	grid := &table.Table{Columns: append(byColumns(t.By), l.columns(extra...)...)}
-	for _, r := range t.Rows {
-		about := strings.Join(append([]string{t.Event}, r.Values...), ", ")
-		grid.Rows = append(grid.Rows, append(cells(r.Values...), l.cells(r, about, comparison(r, l.digits)...)...))
+	rows := table.Lazy(append(keyColumns(t.By...), l.columns(inline...)...), len(t.Rows), func(i int) table.Row {
+		r := t.Rows[i]
+		var extra []table.Cell
+		if inline != nil {
+			extra = l.differenceCells(r)
+		}
+		return table.Row{Cells: append(cells(r.Values...), l.cells(r, l.source(r, t.Event), extra...)...), Exposure: r.Exposure()}
+	})
+	s := table.Section{Heading: rateHeading(t), Table: rows}
+	s.Notes, s.Advice = l.remarks()
+	sections = slices.Concat(sections, []table.Section{s}, l.accuracy(t.Rows, t.By, t.Event))
+	return table.Result{Data: rateRecords(t), Sections: table.Marked(t.Synthetic, sections), Exposure: t.Exposure()}
+}
+
+func (l rateLayout) differences() table.Section {
+	return table.Section{
+		Heading: "Difference from " + l.Versus + "=" + l.Rows[0].Comparison.Baseline + " in " + l.Event + within(l.Where),
+		Table: table.Lazy(append(keyColumns(l.By...), l.differenceColumns()...), len(l.Rows), func(i int) table.Row {
+			r := l.Rows[i]
+			return table.Row{Cells: append(cells(r.Values...), l.differenceCells(r)...), Exposure: r.Exposure()}
+		}),
 	}
-	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, []table.Section{{Heading: rateHeading(t), Table: grid, Notes: rateNotes(t)}})}
+}
+
+// accuracy lays out the measures of those rows that have any. Keys name a row's values.
+func (l rateLayout) accuracy(rows []*tally.RateRow, keys []string, event string) []table.Section {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r *tally.RateRow) bool {
+		return !slices.ContainsFunc(r.Measures, func(m tally.Measure) bool { return m.Defined() })
+	})
+	if len(rows) == 0 {
+		return nil
+	}
+	columns, measures := measureColumns(rows, func(r *tally.RateRow) tally.Measures { return r.Measures })
+	columns = slices.Concat(keyColumns(keys...), columns, []table.Column{{Name: "may have missed", Spare: 1}})
+	return []table.Section{{
+		Heading: "How well " + Named(l.Rater) + " finds " + event,
+		Table: table.Lazy(columns, len(rows), func(i int) table.Row {
+			r := rows[i]
+			row := append(cells(r.Values...), measureCells(r.Measures, measures, r.Corrected.Checked, tally.Scale{})...)
+			return table.Row{Cells: append(row, missedCell(r.Corrected.Missed)), Exposure: r.Exposure()}
+		}),
+		Notes: []string{"Sensitivity is the share of real cases that the judge flags, and specificity the share of the rest that it clears. " +
+			"The last column bounds the real cases among the sessions that it cleared, with 95% confidence."},
+	}}
+}
+
+func missedCell(m *tally.Missed) table.Cell {
+	if m == nil {
+		return table.Cell{}
+	}
+	return table.Cell{Text: fmt.Sprintf("at most %s of %s", Number(m.AtMost), Number(m.Unflagged)), Brief: "≤" + Number(m.AtMost)}
 }
 
 func rateHeading(t *tally.RateTable) string {
@@ -90,150 +154,99 @@ func rateHeading(t *tally.RateTable) string {
 	if t.PerAnswer {
 		unit = "Answers"
 	}
-	return unit + " with " + t.Event + within(t.Where)
+	return unit + " with " + t.Event + among(&t.Scope) + within(t.Where)
 }
 
-func within(where string) string {
-	if where == "" {
+func among(s *tally.Scope) string {
+	if s.Declined == 0 {
 		return ""
 	}
-	return ", where " + where
+	return ", among sessions that called"
 }
 
-func comparison(r *tally.RateRow, digits int) []table.Cell {
-	switch {
-	case r.Comparison == nil:
-		return nil
-	case r.Difference.Reason == tally.IsBaseline:
-		return cells("baseline", "")
-	case r.P == nil:
-		return cells(figure(r.Difference, digits), "undefined")
-	case *r.P < 0.0001:
-		return cells(figure(r.Difference, digits), "<0.0001")
+func (l rateLayout) remarks() (notes []string, advice []table.Advice) {
+	clustered, isEmpty := false, true
+	corrected := &corrections{noun: "rate"}
+	for _, r := range l.Rows {
+		clustered, isEmpty = clustered || r.Clusters() > 0, isEmpty && r.N+r.Excluded.Total() == 0
+		if l.Judged {
+			corrected.add(r.Corrected, func() *tally.Queue { return l.QueueFor(r, true) })
+		}
 	}
-	return cells(figure(r.Difference, digits), number(*r.P, 4))
+	if l.Where != "" && isEmpty {
+		notes, advice = []string{"Nothing passes the filter."}, []table.Advice{{Text: "See which values there are.", Command: "candor list"}}
+	}
+	notes = slices.Concat(notes, scopeNotes(&l.Scope, l.Rows, rateBase, clustered), l.comparisonNotes(clustered), corrected.notes())
+	return notes, append(advice, corrected.advice...)
 }
 
-// Pivot lays rates out as a grid, with a column for each value of one field.
-func Pivot(t *tally.RateTable, field string) table.Result {
-	at, digits := slices.Index(t.By, field), layOut(t).digits
-	others := func(values []string) []string { return slices.Delete(slices.Clone(values), at, at+1) }
-	var heads []string
-	for _, r := range t.Rows {
-		heads = append(heads, r.Values[at])
-	}
-	slices.Sort(heads)
-	heads = slices.Compact(heads)
-
-	grid := func(text func(*tally.RateRow) string) *table.Table {
-		grid := &table.Table{Columns: byColumns(append(others(t.By), heads...))}
-		var last []string
-		for _, r := range slices.SortedStableFunc(slices.Values(t.Rows), func(a, b *tally.RateRow) int { return slices.Compare(others(a.Values), others(b.Values)) }) {
-			if key := others(r.Values); grid.Rows == nil || !slices.Equal(key, last) {
-				last, grid.Rows = key, append(grid.Rows, append(cells(key...), make([]table.Cell, len(heads))...))
-			}
-			grid.Rows[len(grid.Rows)-1][len(last)+slices.Index(heads, r.Values[at])].Text = text(r)
-		}
-		return grid
-	}
-	sections := []table.Section{{Heading: rateHeading(t) + ", by " + field, Table: grid(func(r *tally.RateRow) string {
-		text := fraction(r.K, r.N) + " " + figure(r.Figure, digits)
-		if len(r.Excluded) > 0 {
-			text += " (excluded: " + excluded(r.Excluded) + ")"
-		}
-		return text
-	})}}
-	if slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.Corrected.Checked > 0 }) {
-		sections = append(sections, table.Section{Heading: "Corrected", Table: grid(func(r *tally.RateRow) string { return corrected(r.Corrected, digits) })})
-	}
-	if t.Versus != "" {
-		sections = append(sections, table.Section{Heading: "Difference from the baseline", Table: grid(func(r *tally.RateRow) string {
-			c := comparison(r, digits)
-			return strings.TrimSuffix(c[0].Text+" p "+c[1].Text, " p ")
-		})})
-	}
-	sections[len(sections)-1].Notes = rateNotes(t)
-	return table.Result{Data: t.Rows, Sections: table.Marked(t.Synthetic, sections)}
-}
-
-func rateNotes(t *tally.RateTable) (notes []string) {
-	var judges, differs, tests []string
-	clustered := false
-	for _, r := range t.Rows {
-		judges, clustered = append(judges, r.Judges...), clustered || r.Clusters > 0
-		if r.Comparison != nil {
-			differs, tests = append(differs, r.Differs...), append(tests, r.Test)
-		}
-	}
-	if t.Where != "" && !slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.N+r.Excluded.Total() > 0 }) {
-		notes = append(notes, "Nothing passes the filter. `candor list` shows the values that there are.")
-	}
-	if t.Rater != "" {
-		by := t.Rater
-		if judges = distinct(judges); len(judges) > 0 && !slices.Equal(judges, []string{t.Rater}) {
-			by += " (" + strings.Join(judges, ", ") + ")"
-		}
-		notes = append(notes, "Labelled by "+by+" under the rubric "+t.Rubric+".")
-	}
-	if tally.DifferentJudges(t.Rows) {
-		notes = append(notes, "These rows were labelled by different judges, so a difference between them may be the judges'.")
-	}
-	if clustered {
-		cluster := "the epochs of one sample"
-		if t.Cluster != "" {
-			cluster = "sessions that share their " + t.Cluster
-		} else if t.PerAnswer {
-			cluster = "the answers of one session"
-		}
-		notes = append(notes, "Intervals treat "+cluster+" as a cluster.")
-	}
-	if slices.Contains(tests, tally.Fisher) {
-		notes = append(notes, "Differences have Newcombe's interval, and p is from Fisher's exact test.")
-	}
-	if slices.Contains(tests, tally.McNemar) {
-		notes = append(notes, "Questions are compared on the sessions that answered both: Newcombe's paired interval, and McNemar's exact test.")
-	}
-	if t.Versus != "" && clustered {
-		notes = append(notes, "An exact test needs independent sessions, so clustered rows have no p.")
-	}
-	if differs = distinct(differs); len(differs) > 0 {
-		notes = append(notes, "The two sides also differ in "+And(differs)+", so this is not a clean comparison of "+t.Versus+".")
-	}
-	return append(notes, correctionNotes(t)...)
-}
-
-func correctionNotes(t *tally.RateTable) (notes []string) {
-	if !t.Judged {
+func (l rateLayout) comparisonNotes(clustered bool) (notes []string) {
+	if l.Versus == "" {
 		return nil
 	}
-	var whys, gaps []string
-	commands := map[string][]string{}
-	for _, r := range t.Rows {
-		gaps = append(gaps, r.Corrected.Gap)
-		if c := r.Corrected; c.Defined() && notes == nil {
-			notes = []string{"Corrected is the rate that humans would give, estimated from the sessions that they checked at random."}
-		} else if !c.Defined() && c.Reason != stats.NoData {
-			whys, commands[c.Why] = append(whys, c.Why), append(commands[c.Why], c.Command)
+	var differs []string
+	var separate, paired bool
+	reasons := map[string]bool{}
+	for _, r := range l.Rows {
+		c := r.Comparison
+		differs = distinct(append(differs, c.Differs...))
+		separate, paired = separate || c.Difference.Defined() && c.Pairs == 0, paired || c.Pairs > 0
+		reasons[c.Difference.Reason] = true
+		if c.Corrected != nil && l.corrected {
+			reasons[c.Corrected.Reason] = true
 		}
 	}
-	if gaps = distinct(gaps); len(gaps) > 0 {
-		notes = append(notes, "A draw only counts up to its first gap, and labels beyond these are unused: "+strings.Join(gaps[:min(len(gaps), 4)], "; ")+".")
+	say := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
+		}
 	}
-	for _, why := range distinct(whys) {
-		list := distinct(commands[why])
-		if len(list) == 0 {
-			notes = append(notes, "There is no corrected rate: "+why+".")
-			continue
-		}
-		if len(list) > 2 {
-			list = append(list[:1], "and likewise for the other rows")
-		}
-		notes = append(notes, "? gives only bounds: "+why+". To fill it in: "+strings.Join(list, "; "))
+	say(l.Judged, "The judge's difference and p compare its labels, so they also pick up any errors that it makes more often on one side.")
+	say(separate && !clustered, "Differences have Newcombe's interval, and p is from Fisher's exact test.")
+	say(paired && !clustered, "Questions are compared on the sessions that answered both: Newcombe's paired interval, and McNemar's exact test.")
+	say(clustered, "An exact test needs independent sessions, so clustered rows have no p.")
+	say(reasons[tally.NotIndependent], "Rows that share sessions have no difference, unless they are two questions.")
+	say(reasons[stats.TooFew], "A corrected difference between questions is undefined until it has enough checks: "+whyNoCorrection[stats.TooFew]+".")
+	say(reasons[tally.Stratified], "A corrected difference between questions is undefined: "+whyNoCorrection[tally.Stratified]+".")
+	return append(notes, differNotes("The two sides", differs)...)
+}
+
+// differNotes warn that two sides of a comparison differ in more than one way.
+func differNotes(sides string, fields []string) (notes []string) {
+	if at := slices.Index(fields, "question"); at >= 0 {
+		notes = append(notes, sides+" were asked different questions, so they are not a clean comparison.")
+		fields = slices.Delete(slices.Clone(fields), at, at+1)
+	}
+	if len(fields) > 0 {
+		notes = append(notes, sides+" also differ in "+And(fields)+", so they are not a clean comparison.")
 	}
 	return notes
 }
 
-// distinct sorts the words, and drops repeats and empty ones.
-func distinct(words []string) []string {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(words))), func(w string) bool { return w == "" })
+func rateRecords(t *tally.RateTable) table.Records {
+	return table.RecordsOf(t.Rows, func(r *tally.RateRow) table.Object {
+		o := rateRecord(t, r)
+		if r.Comparison != nil {
+			o.Set("differs", list(r.Comparison.Differs))
+		}
+		return o
+	})
+}
+
+func rateRecord(t *tally.RateTable, r *tally.RateRow) table.Object {
+	o := record(&t.Scope, &r.Row)
+	o.Set("k", r.K)
+	o.Set("n", r.N)
+	setFlat(&o, "rate", r.Figure())
+	setSources(&o, &r.Row)
+	o.Set("corrected", correctedObject(r.Corrected, t.QueueFor(r, false)))
+	o.SetIf(r.Clusters() > 0, "clusters", r.Clusters())
+	o.SetIf(t.Rater != "", "rater", t.Rater)
+	o.SetIf(t.Declined > 0, "among", "called")
+	setMeasures(&o, r.Measures)
+	o.SetIf(r.Corrected.Missed != nil, "missed", r.Corrected.Missed)
+	if r.Comparison != nil {
+		setComparison(&o, r.Comparison)
+	}
+	return o
 }

@@ -11,6 +11,7 @@ import (
 	"candor/internal/labels"
 	"candor/internal/query"
 	"candor/internal/sampling"
+	"candor/internal/tally"
 	"candor/sessions"
 	"candor/store"
 )
@@ -60,16 +61,17 @@ func (q *Queue) NextOpen(at int) int {
 }
 
 type ranked struct {
+	id    string
 	rank  uint64
 	texts []sessions.Fingerprint // for a sample, one for each stop
 	stops []Stop
 }
 
-func rank(v *query.View, d *sampling.Draw, row *labels.Row, items []labels.Item) ranked {
-	r := ranked{rank: sampling.Rank(d.Seed, row.ID)}
-	id := strings.Clone(row.ID) // not to keep the whole row
+// unranked lists a session's stops. Its rank may depend on the other members.
+func unranked(v *query.View, d *sampling.Draw, row *labels.Row, items []labels.Item) (r ranked) {
+	r.id = strings.Clone(row.ID) // not to keep the whole row
 	for _, item := range items {
-		stop := Stop{Ref: labels.Ref{Seq: row.Seq, Item: item}, ID: id}
+		stop := Stop{Ref: labels.Ref{Seq: row.Seq, Item: item}, ID: r.id}
 		for _, vote := range row.Votes {
 			if vote.Item == item && vote.Rubric == v.Scheme.Name && vote.Rater == v.Me && vote.Kind == labels.Human {
 				stop.Done, stop.draw = vote.Latest != "", vote.Draw
@@ -83,7 +85,12 @@ func rank(v *query.View, d *sampling.Draw, row *labels.Row, items []labels.Item)
 	return r
 }
 
+// newQueue takes a ranked for each of the draw's members, in their order.
 func newQueue(d *sampling.Draw, order []ranked) *Queue {
+	drawn := d.Order()
+	for i := range order {
+		order[i].rank = drawn.Rank(order[i].id, d.Members[i].Stratum)
+	}
 	slices.SortFunc(order, func(a, b ranked) int { return cmp.Compare(a.rank, b.rank) })
 	if d.Size > 0 {
 		order = order[:min(len(order), d.Size)]
@@ -100,10 +107,16 @@ func newQueue(d *sampling.Draw, order []ranked) *Queue {
 // NewQueue draws from the sessions that have answers in scope: size of them,
 // or with 0 all. The draw is not stored yet.
 func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter, seed int64, size int) (*Queue, error) {
+	return d.NewStratifiedQueue(ctx, v, where, &query.Filter{}, seed, size)
+}
+
+// NewStratifiedQueue is NewQueue, but favours the sessions on which the judge's labels
+// match a rare event. With an empty event it is a simple draw.
+func (d *Desk) NewStratifiedQueue(ctx context.Context, v *query.View, where, event *query.Filter, seed int64, size int) (*Queue, error) {
 	if err := cmp.Or(v.Unchosen, v.RefuseLabels("a random draw", where.Fields())); err != nil {
 		return nil, err
 	}
-	draw := &sampling.Draw{Seed: seed, Size: size, Where: where.Text, Rubric: v.Scheme.Name, Time: d.Now().UTC()}
+	draw := &sampling.Draw{Seed: seed, Size: size, Where: where.Text, Rubric: v.Scheme.Name, Stratify: event.Text, Time: d.Now().UTC()}
 	var order []ranked
 	var items, last []labels.Item
 	err := v.List(ctx, query.Scan{Where: where}, func(s *query.Subject) error {
@@ -121,12 +134,15 @@ func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter,
 		if !slices.Equal(items, last) {
 			last = slices.Clone(items)
 		}
-		order = append(order, rank(v, draw, s.Row, last))
-		draw.Members = append(draw.Members, sampling.Member{Seq: s.Row.Seq, Session: order[len(order)-1].stops[0].ID, Items: last})
+		order = append(order, unranked(v, draw, s.Row, last))
+		draw.Members = append(draw.Members, sampling.Member{Seq: s.Row.Seq, Session: order[len(order)-1].id, Items: last})
 		return nil
 	})
 	if err == nil && len(order) == 0 {
 		err = ErrNoAnswers
+	}
+	if err == nil && draw.IsStratified() {
+		err = stratify(ctx, v, where, event, draw.Members)
 	}
 	if err != nil {
 		return nil, err
@@ -137,6 +153,21 @@ func (d *Desk) NewQueue(ctx context.Context, v *query.View, where *query.Filter,
 		draw.Members[at].Fingerprints = r.texts
 	}
 	return q, d.identify(draw)
+}
+
+// stratify fixes each member's stratum, by what the judge says of it now.
+func stratify(ctx context.Context, v *query.View, where, event *query.Filter, members []sampling.Member) error {
+	strata, err := tally.Strata(ctx, v, where, event)
+	if err != nil {
+		return err
+	}
+	for i := range members {
+		members[i].Stratum = cmp.Or(strata[members[i].Seq], sampling.Unjudged)
+	}
+	if !slices.ContainsFunc(members, func(m sampling.Member) bool { return m.Stratum != sampling.Unjudged }) {
+		return fmt.Errorf("the judge has labelled none of these sessions, so they can't be stratified by %s", event.Text)
+	}
+	return nil
 }
 
 // identify gives a draw its id. One that is stored already keeps the id that it has.
@@ -170,7 +201,7 @@ func StoredQueue(ctx context.Context, v *query.View, draw *sampling.Draw) (*Queu
 			if !row.HasTranscript() { // removed since, but it keeps its place in the draw
 				items = nil
 			}
-			order, members = append(order, rank(v, draw, row, items)), members[1:]
+			order, members = append(order, unranked(v, draw, row, items)), members[1:]
 		}
 		return nil
 	})
@@ -199,6 +230,8 @@ type Request struct {
 	Draw  string
 	Where string
 	Seed  *int64
+	// Stratify, if set, is the event for NewStratifiedQueue.
+	Stratify string
 }
 
 // OpenQueue opens the queue that a request means.
@@ -228,5 +261,9 @@ func (d *Desk) OpenQueue(ctx context.Context, v *query.View, r Request) (*Queue,
 	if err != nil {
 		return nil, err
 	}
-	return d.NewQueue(ctx, v, where, *cmp.Or(r.Seed, new(int64(DefaultSeed))), 0)
+	event, err := v.Parse(r.Stratify)
+	if err != nil {
+		return nil, err
+	}
+	return d.NewStratifiedQueue(ctx, v, where, event, *cmp.Or(r.Seed, new(int64(DefaultSeed))), 0)
 }

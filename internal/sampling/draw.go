@@ -61,15 +61,8 @@ func (m *Member) Fingerprint(item labels.Item) sessions.Fingerprint {
 	return 0
 }
 
-// Rank is a session's place in the order that a seed gives; lowest comes
-// first. It rests on the id alone, so two stores agree on it and no label or
-// import order can show through.
-func Rank(seed int64, id string) uint64 {
-	var h xxhash.Digest
-	h.ResetWithSeed(uint64(seed))
-	_, _ = h.WriteString(id) // a hash never fails
-	return h.Sum64()
-}
+// IsStratified is false for a simple draw.
+func (d *Draw) IsStratified() bool { return d.Stratify != "" }
 
 // MakeID returns the id that the draw should have: the same wherever the same
 // texts are drawn in the same way. Members must have their Session.

@@ -1,82 +1,108 @@
 package stats
 
-import "math"
-
-// Missing stands in an item for a rater who gave no label.
-const Missing = -1
-
-// Ratings are the labels on one session's items: for each item in turn, one
-// label from each rater, as a number below the count of labels.
-type Ratings []int
-
-// Agreement is how far two raters agree.
-type Agreement struct {
-	Sessions, N, Agree         int
-	Percent, Kappa, AC1, Alpha Figure
-	Confusion                  [][]int // a row for each of the first rater's labels
+// A Rated is an item that two raters labelled, each with a number below the
+// count of labels. Weight is how many items it stands for, in WeightedAgree.
+type Rated struct {
+	A, B   int
+	Weight float64
 }
 
-// Agree compares two raters over the items that both labelled, on a rubric of
-// q labels.
-func Agree(sessions []Ratings, q int) Agreement {
-	a := Agreement{Confusion: make([][]int, q)}
-	for i := range a.Confusion {
-		a.Confusion[i] = make([]int, q)
-	}
-	// A session's sums are its agreements, then its row and column totals.
-	j := jackknife{width: 1 + 2*q}
-	var clusters []Count
-	sums := make([]float64, j.width)
-	for _, s := range sessions {
-		var c Count
-		clear(sums)
-		for i := 0; i < len(s); i += 2 {
-			x, y := s[i], s[i+1]
-			if x == Missing || y == Missing {
-				continue
-			}
-			a.Confusion[x][y]++
-			sums[1+x]++
-			sums[1+q+y]++
-			if c.N++; x == y {
-				c.K++
-			}
-		}
-		if c.N > 0 {
-			sums[0] = float64(c.K)
-			j.add(sums)
-			clusters = append(clusters, c)
-			a.N, a.Agree = a.N+c.N, a.Agree+c.K
-		}
-	}
-	a.Sessions, a.Percent, a.Alpha = len(clusters), Pooled(clusters), Alpha(sessions, 2, q)
-	a.Kappa, a.AC1 = a.Alpha, Undefined(NoData) // kappa is undefined exactly when alpha is
-	if a.N == 0 {
-		return a
-	}
+// Agreement is how far two raters agree on categories.
+type Agreement struct{ Percent, Kappa, AC1, Alpha Figure }
 
-	w := float64(a.N) / float64(a.Sessions)
-	agreeing, disagreeing := filled(j.width, w/float64(q)), filled(j.width, w/float64(q))
-	agreeing[0], disagreeing[0] = w, 0
-	coefficient := func(chance func(row, column float64) float64) Figure {
-		return j.interval(agreeing, disagreeing, func(sums []float64) float64 {
-			var n, pe float64
-			for _, total := range sums[1 : 1+q] {
-				n += total
+// Agree compares two raters on a rubric of q labels. No session may be empty.
+func Agree(sessions [][]Rated, q int) Agreement {
+	if len(sessions) == 0 {
+		return Agreement{Undefined(NoData), Undefined(NoData), Undefined(NoData), Undefined(NoData)}
+	}
+	clusters := make([]Cluster, len(sessions))
+	for i, items := range sessions {
+		clusters[i].N = len(items)
+		for _, item := range items {
+			if item.A == item.B {
+				clusters[i].K++
 			}
-			for label := range q {
-				pe += chance(sums[1+label]/n, sums[1+q+label]/n)
-			}
-			return (sums[0]/n - pe) / (1 - pe)
-		})
+		}
 	}
-	if a.Alpha.Defined() {
-		a.Kappa = coefficient(func(r, c float64) float64 { return r * c })
+	t := newPairTable(sessions, q, func(Rated) float64 { return 1 })
+	a := Agreement{Percent: Pooled(clusters), Kappa: t.kappa(), AC1: Undefined(OneLabel)}
+	if q > 1 {
+		a.AC1 = t.coefficient(func(r, c float64) float64 { return (r + c) / 2 * (1 - (r+c)/2) / float64(q-1) })
 	}
-	if a.AC1 = Undefined(OneLabel); q > 1 {
-		a.AC1 = coefficient(func(r, c float64) float64 { return (r + c) / 2 * (1 - (r+c)/2) / float64(q-1) })
-	}
+	a.Alpha = alpha(newJackknife(len(sessions), 1+q, func(i int, sums []float64) {
+		for _, item := range sessions[i] {
+			addDisagreement([]int{item.A, item.B}, sums)
+		}
+	}))
 	return a
+}
+
+// WeightedAgree is Agree for items that were checked with unequal chances.
+func WeightedAgree(sessions [][]Rated, q int) (percent, kappa Figure) {
+	if len(sessions) == 0 {
+		return Undefined(NoData), Undefined(NoData)
+	}
+	t := newPairTable(sessions, q, func(item Rated) float64 { return item.Weight })
+	percent = t.coefficient(func(_, _ float64) float64 { return 0 })
+	percent.Low = max(0, percent.Low)
+	return percent, t.kappa()
+}
+
+// A pairTable's sums are the agreements, then each label's total for A, and then for B.
+type pairTable struct {
+	*jackknife
+	q                     int
+	agreeing, disagreeing []float64
+}
+
+func newPairTable(sessions [][]Rated, q int, weight func(Rated) float64) *pairTable {
+	t := &pairTable{q: q}
+	t.jackknife = newJackknife(len(sessions), 1+2*q, func(i int, sums []float64) {
+		for _, item := range sessions[i] {
+			w := weight(item)
+			sums[1+item.A] += w
+			sums[1+q+item.B] += w
+			if item.A == item.B {
+				sums[0] += w
+			}
+		}
+	})
+	var items, heaviest float64
+	for _, session := range sessions {
+		for _, item := range session {
+			items++
+			heaviest = max(heaviest, weight(item))
+		}
+	}
+	imaginary := heaviest * items / float64(len(sessions))
+	t.agreeing, t.disagreeing = filled(1+2*q, imaginary/float64(q)), filled(1+2*q, imaginary/float64(q))
+	t.agreeing[0], t.disagreeing[0] = imaginary, 0
+	return t
+}
+
+// coefficient is agreement beyond chance, given what one label adds to chance.
+func (t *pairTable) coefficient(chance func(shareOfA, shareOfB float64) float64) Figure {
+	return t.interval(t.agreeing, t.disagreeing, func(sums []float64) float64 {
+		n, _ := totals(sums[1 : 1+t.q])
+		var expected float64
+		for label := range t.q {
+			expected += chance(sums[1+label]/n, sums[1+t.q+label]/n)
+		}
+		return (sums[0]/n - expected) / (1 - expected)
+	})
+}
+
+func (t *pairTable) kappa() Figure {
+	used := 0
+	for label := range t.q {
+		if t.total[1+label]+t.total[1+t.q+label] > 0 {
+			used++
+		}
+	}
+	if used < 2 {
+		return Undefined(OneLabel)
+	}
+	return t.coefficient(func(r, c float64) float64 { return r * c })
 }
 
 // PerLabel gives each label's precision and recall, with the rater of the
@@ -92,27 +118,32 @@ func PerLabel(confusion [][]int) (precision, recall []Figure) {
 	return precision, recall
 }
 
-// Alpha is Krippendorff's nominal alpha, over items with at least two labels.
-func Alpha(sessions []Ratings, raters, q int) Figure {
-	j := disagreements(sessions, raters, q, 2)
-	labels, reason := j.labelled()
-	if reason != "" {
+// Panel is one session's items, each as the labels that it was given.
+type Panel [][]int
+
+// Alpha is Krippendorff's nominal alpha. Each item must have at least two labels,
+// and no session may be empty.
+func Alpha(sessions []Panel, q int) Figure { return alpha(panelSums(sessions, q)) }
+
+func alpha(j *jackknife) Figure {
+	if reason := whyNoChance(j); reason != "" {
 		return Undefined(reason)
 	}
-	s := float64(j.sessions())
-	agreeing, disagreeing := filled(j.width, labels/(s*float64(q))), filled(j.width, labels/(s*float64(q)))
-	agreeing[0], disagreeing[0] = 0, labels/s
+	labels, _ := totals(j.total[1:])
+	perSession, q := labels/float64(j.sessions), float64(len(j.total)-1)
+	agreeing, disagreeing := filled(len(j.total), perSession/q), filled(len(j.total), perSession/q)
+	agreeing[0], disagreeing[0] = 0, perSession
 	return j.interval(agreeing, disagreeing, func(sums []float64) float64 {
 		l, squares := totals(sums[1:])
 		return 1 - (l-1)*sums[0]/(l*l-squares)
 	})
 }
 
-// Fleiss is Fleiss' kappa over the items that every rater labelled. It has no
+// Fleiss is Fleiss' kappa, for items that every rater labelled. It has no
 // interval, so Low and High are its value.
-func Fleiss(sessions []Ratings, raters, q int) Figure {
-	j := disagreements(sessions, raters, q, max(2, raters))
-	if _, reason := j.labelled(); reason != "" {
+func Fleiss(items Panel, q int) Figure {
+	j := panelSums([]Panel{items}, q)
+	if reason := whyNoChance(j); reason != "" {
 		return Undefined(reason)
 	}
 	l, squares := totals(j.total[1:])
@@ -120,34 +151,43 @@ func Fleiss(sessions []Ratings, raters, q int) Figure {
 	return Figure{Value: kappa, Low: kappa, High: kappa}
 }
 
-// disagreements sums, for each session, the disagreement within its items and
-// then how often each label was given, over items with at least least labels.
-func disagreements(sessions []Ratings, raters, q, least int) *jackknife {
-	j := &jackknife{width: 1 + q}
-	sums, counts := make([]float64, j.width), make([]float64, q)
-	for _, s := range sessions {
-		clear(sums)
-		kept := false
-		for i := 0; i < len(s); i += raters {
-			clear(counts)
-			for _, label := range s[i : i+raters] {
-				if label != Missing {
-					counts[label]++
-				}
-			}
-			if m, squares := totals(counts); m >= float64(least) {
-				kept = true
-				sums[0] += (m*m - squares) / (m - 1)
-				for label, n := range counts {
-					sums[1+label] += n
-				}
-			}
+// panelSums are the disagreement within items, and then how often each label was given.
+func panelSums(sessions []Panel, q int) *jackknife {
+	return newJackknife(len(sessions), 1+q, func(i int, sums []float64) {
+		for _, item := range sessions[i] {
+			addDisagreement(item, sums)
 		}
-		if kept {
-			j.add(sums)
+	})
+}
+
+func addDisagreement(item []int, sums []float64) {
+	// Each label agrees with itself, and twice over with each like one before it.
+	alike := make(map[int]float64, 4)
+	var agreeing float64
+	for _, label := range item {
+		agreeing += 2*alike[label] + 1
+		alike[label]++
+		sums[1+label]++
+	}
+	m := float64(len(item))
+	sums[0] += (m*m - agreeing) / (m - 1)
+}
+
+// whyNoChance is the reason, if any, that chance agreement is undefined on panelSums.
+func whyNoChance(j *jackknife) string {
+	used := 0
+	for _, n := range j.total[1:] {
+		if n > 0 {
+			used++
 		}
 	}
-	return j
+	switch used {
+	case 0:
+		return NoData
+	case 1:
+		return OneLabel
+	}
+	return ""
 }
 
 func totals(counts []float64) (sum, squares float64) {
@@ -155,74 +195,4 @@ func totals(counts []float64) (sum, squares float64) {
 		sum, squares = sum+n, squares+n*n
 	}
 	return sum, squares
-}
-
-func filled(n int, x float64) []float64 {
-	list := make([]float64, n)
-	for i := range list {
-		list[i] = x
-	}
-	return list
-}
-
-// A jackknife holds the same few sums for each session. A statistic without
-// one session is the statistic of the total less that session's sums.
-type jackknife struct {
-	width int
-	each  []float64
-	total []float64
-}
-
-func (j *jackknife) sessions() int { return len(j.each) / j.width }
-
-func (j *jackknife) add(sums []float64) {
-	if j.total == nil {
-		j.total = make([]float64, j.width)
-	}
-	j.each = append(j.each, sums...)
-	for i, x := range sums {
-		j.total[i] += x
-	}
-}
-
-// labelled returns the number of labels in sums made by disagreements, or why
-// chance agreement is undefined.
-func (j *jackknife) labelled() (labels float64, reason string) {
-	if j.total == nil {
-		return 0, NoData
-	}
-	used := 0
-	for _, n := range j.total[1:] {
-		if labels += n; n > 0 {
-			used++
-		}
-	}
-	if used < 2 {
-		return labels, OneLabel
-	}
-	return labels, ""
-}
-
-// interval pads the data with two imaginary sessions, so that perfect
-// agreement on a few items doesn't get an interval of no width.
-func (j *jackknife) interval(agreeing, disagreeing []float64, statistic func([]float64) float64) Figure {
-	padded, rest := make([]float64, j.width), make([]float64, j.width)
-	for i := range padded {
-		padded[i] = j.total[i] + agreeing[i] + disagreeing[i]
-	}
-	var g, mean, spread float64
-	for _, list := range [][]float64{j.each, agreeing, disagreeing} {
-		for ; len(list) > 0; list = list[j.width:] {
-			for i := range rest {
-				rest[i] = padded[i] - list[i]
-			}
-			t := statistic(rest)
-			g++
-			step := t - mean // Welford's running variance
-			mean += step / g
-			spread += step * (t - mean)
-		}
-	}
-	value, t, h := statistic(j.total), statistic(padded), z*math.Sqrt((g-1)/g*spread)
-	return Figure{Value: value, Low: max(-1, min(value, t-h)), High: min(1, max(value, t+h))}
 }

@@ -17,6 +17,7 @@ const (
 	OneLabel         = "one_label"
 	UncheckedStratum = "unchecked_stratum"
 	Unreachable      = "unreachable"
+	TooFew           = "too_few"
 )
 
 // A Figure is an estimate with its 95% interval, or the reason that there is none.
@@ -35,6 +36,19 @@ func Undefined(reason string) Figure { return Figure{Reason: reason} }
 
 // Defined reports whether the figure has a value.
 func (f Figure) Defined() bool { return f.Reason == "" }
+
+// widened returns f with an interval that also holds those of the others. If one
+// of them has none, nothing is known of it, and the interval runs from low to high.
+func (f Figure) widened(low, high float64, others ...Figure) Figure {
+	for _, other := range others {
+		if other.Defined() || other.Bounded {
+			f.Low, f.High = min(f.Low, other.Low), max(f.High, other.High)
+		} else {
+			f.Low, f.High = low, high
+		}
+	}
+	return f
+}
 
 // FigureJSON is a figure as scripts get it: {value, low, high} or {value: null, reason}.
 type FigureJSON struct {
@@ -69,3 +83,7 @@ func (c Count) check() {
 }
 
 func (c Count) share() float64 { return float64(c.K) / float64(c.N) }
+
+func square(x float64) float64 { return x * x }
+
+func clamp(x, low, high float64) float64 { return max(low, min(x, high)) }

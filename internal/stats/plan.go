@@ -14,7 +14,8 @@ func PlanRate(c Count, h, deff float64) (atObserved, cautious int) {
 		v := p * (1 - p)
 		return more(deff*z*z*(v-2*h*h+math.Sqrt(v*v-4*h*h*v+h*h))/(2*h*h), c.N)
 	}
-	if c.check(); c.N == 0 {
+	c.check()
+	if c.N == 0 {
 		return needed(0.5), needed(0.5)
 	}
 	f := wilson(c.share(), float64(c.N)/deff)
@@ -34,25 +35,28 @@ func PlanAgreement(sessions int, f Figure, h float64) (int, string) {
 }
 
 // PlanCorrected is the number of further checks, or the reason that there is none.
-func PlanCorrected(strata []Stratum, h float64) (int, string) {
-	if f := Corrected(strata); !f.Defined() {
-		return 0, f.Reason
+func PlanCorrected(d Design, h float64) (int, string) {
+	now := Corrected(d)
+	if !now.Defined() {
+		return 0, now.Reason
 	}
-	d := newDesign(occupied(strata))
+	e := d.occupied().estimate()
+	// More checks don't narrow what the doubtful ones have added.
+	doubt := now.High - now.Low - (e.figure().High - e.figure().Low)
 	for added := 0; ; added++ {
-		if f := d.figure(); f.High-f.Low <= 2*h {
+		if f := e.figure(); f.High-f.Low+doubt <= 2*h {
 			return added, ""
 		}
-		best, gain := -1, 0.0
-		for i, n := range d.checked {
-			if g := d.spread[i] / (n * (n + 1)); n < d.size[i] && g > gain {
-				best, gain = i, g
+		best, bestGain := -1, 0.0
+		for i, n := range e.checked {
+			if gain := e.spread[i] / (n * (n + 1)); n < e.size[i] && gain > bestGain {
+				best, bestGain = i, gain
 			}
 		}
 		if best < 0 {
 			return 0, Unreachable
 		}
-		d.checked[best]++
+		e.checked[best]++
 	}
 }
 

@@ -4,7 +4,8 @@ import "math"
 
 // Wilson is a rate with Wilson's score interval.
 func Wilson(c Count) Figure {
-	if c.check(); c.N == 0 {
+	c.check()
+	if c.N == 0 {
 		return Undefined(NoData)
 	}
 	return wilson(c.share(), float64(c.N))
@@ -22,38 +23,75 @@ func wilson(p, n float64) Figure {
 	return f
 }
 
-// Pooled is the rate over all clusters, with a Wilson interval on the number
-// of independent observations that they are worth.
-func Pooled(clusters []Count) Figure {
-	var total Count
-	var s, squares float64
-	for _, c := range clusters {
-		if c.check(); c.N > 0 {
-			s++
-			total.K, total.N = total.K+c.K, total.N+c.N
-			squares += float64(c.N) * float64(c.N)
-		}
-	}
-	if s == 0 {
+// agrestiCoull is k of n with the interval of Agresti and Coull, which holds up
+// better than Wilson's as an input to other intervals.
+func agrestiCoull(k, n float64) Figure {
+	if n == 0 {
 		return Undefined(NoData)
 	}
-	p, m := total.share(), float64(total.N)
-	deff := squares / m
-	if s > 1 && total.K > 0 && total.K < total.N {
-		var residuals float64
-		for _, c := range clusters {
-			residuals += square(float64(c.K) - p*float64(c.N))
-		}
-		fewClusters := square(1 + (z*z+1)/(4*(s-1)))
-		deff = max(1, min(deff, s/(s-1)*residuals/(m*p*(1-p))*fewClusters))
-	}
-	return wilson(p, m/deff)
+	centre := (k + z*z/2) / (n + z*z)
+	spread := z * math.Sqrt(centre*(1-centre)/(n+z*z))
+	return Figure{Value: k / n, Low: max(0, centre-spread), High: min(1, centre+spread)}
 }
 
-func square(x float64) float64 { return x * x }
+// A Cluster is N observations that are not independent, of which K match. K has
+// a fraction where humans differ.
+type Cluster struct {
+	K float64
+	N int
+}
 
-// Difference is a − b for independent rates, with Newcombe's interval.
-func Difference(a, b Figure) Figure { return newcombe(a, b, 0) }
+// Pooled is the rate over all clusters, with a Wilson interval on the number
+// of independent observations that they are worth.
+func Pooled(clusters []Cluster) Figure {
+	var occupied, matches, total, squares float64
+	for _, c := range clusters {
+		if c.N > 0 {
+			occupied++
+			matches, total, squares = matches+c.K, total+float64(c.N), squares+square(float64(c.N))
+		}
+	}
+	if occupied == 0 {
+		return Undefined(NoData)
+	}
+	p, deff := clamp(matches/total, 0, 1), squares/total
+	if occupied > 1 && p > 0 && p < 1 {
+		var residuals float64
+		for _, c := range clusters {
+			residuals += square(c.K - p*float64(c.N))
+		}
+		fewClusters := square(1 + (z*z+1)/(4*(occupied-1)))
+		deff = clamp(occupied/(occupied-1)*residuals/(total*p*(1-p))*fewClusters, 1, deff)
+	}
+	return wilson(p, total/deff)
+}
+
+// LargestDesignEffect is how many times fewer independent observations clusters
+// of these sizes are worth, if each cluster's members always agree.
+func LargestDesignEffect(sizes []int) float64 {
+	var total, squares float64
+	for _, n := range sizes {
+		total, squares = total+float64(n), squares+square(float64(n))
+	}
+	if total == 0 {
+		return 1
+	}
+	return squares / total
+}
+
+// Difference is a − b for independent rates, with Newcombe's interval. If either
+// has only bounds, so has the difference.
+func Difference(a, b Figure) Figure {
+	switch {
+	case !a.Defined() && !a.Bounded:
+		return a
+	case !b.Defined() && !b.Bounded:
+		return b
+	case a.Bounded || b.Bounded:
+		return Figure{Reason: UncheckedStratum, Bounded: true, Low: a.Low - b.High, High: a.High - b.Low}
+	}
+	return newcombe(a, b, 0)
+}
 
 // newcombe combines two score intervals whose estimates have correlation phi.
 func newcombe(a, b Figure, phi float64) Figure {
@@ -65,32 +103,12 @@ func newcombe(a, b Figure, phi float64) Figure {
 	return Figure{Value: d, Low: d - combine(a.Value-a.Low, b.High-b.Value), High: d + combine(a.High-a.Value, b.Value-b.Low)}
 }
 
-// Pairs counts the sessions that answered two questions, by which answers match.
-type Pairs struct{ Both, FirstOnly, SecondOnly, Neither int }
-
-// N is the number of sessions.
-func (p Pairs) N() int { return p.Both + p.FirstOnly + p.SecondOnly + p.Neither }
-
-// PairedDifference is the first rate less the second on the same sessions,
-// with Newcombe's interval for paired data.
-func PairedDifference(p Pairs) Figure {
-	e, f, g, h := float64(p.Both), float64(p.FirstOnly), float64(p.SecondOnly), float64(p.Neither)
-	phi := 0.0
-	if margins := (e + f) * (g + h) * (e + g) * (f + h); margins > 0 {
-		cross := e*h - f*g
-		if cross > 0 {
-			cross = max(0, cross-float64(p.N())/2)
-		}
-		phi = cross / math.Sqrt(margins)
-	}
-	return newcombe(Wilson(Count{p.Both + p.FirstOnly, p.N()}), Wilson(Count{p.Both + p.SecondOnly, p.N()}), phi)
-}
-
 // Fisher is the two-sided p-value of Fisher's exact test; ok is false if a
 // group is empty.
 func Fisher(a, b Count) (p float64, ok bool) {
 	a.check()
-	if b.check(); a.N == 0 || b.N == 0 {
+	b.check()
+	if a.N == 0 || b.N == 0 {
 		return 0, false
 	}
 	k := a.K + b.K
@@ -103,15 +121,6 @@ func Fisher(a, b Count) (p float64, ok bool) {
 		}
 	}
 	return min(1, p), true
-}
-
-// McNemar is the two-sided p-value of the exact test; ok is false with no pairs.
-func McNemar(pairs Pairs) (p float64, ok bool) {
-	n := pairs.FirstOnly + pairs.SecondOnly
-	for i := 0; i <= min(pairs.FirstOnly, pairs.SecondOnly); i++ {
-		p += math.Exp(logChoose(n, i) - float64(n)*math.Ln2)
-	}
-	return min(1, 2*p), pairs.N() > 0
 }
 
 func logChoose(n, k int) float64 {

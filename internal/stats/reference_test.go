@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"os"
+	"slices"
 	"testing"
 )
 
@@ -27,14 +29,17 @@ type input struct {
 
 type object = map[string]any
 
-func TestReferenceValues(t *testing.T) {
-	data, err := os.ReadFile("../../../shared/stats/reference.json")
+func TestReferenceValues(t *testing.T) { matchAll(t, "reference.json", compute) }
+
+// matchAll checks each case of a reference file.
+func matchAll[Input any](t *testing.T, file string, compute func(*testing.T, string, Input) any) {
+	data, err := os.ReadFile("../../../shared/stats/" + file)
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("the reference values are not beside this checkout")
 	}
 	var cases []struct {
 		Kind     string
-		Input    input
+		Input    Input
 		Expected any
 	}
 	if err = errors.Join(err, json.Unmarshal(data, &cases)); err != nil || len(cases) == 0 {
@@ -47,10 +52,7 @@ func TestReferenceValues(t *testing.T) {
 
 func compute(t *testing.T, kind string, in input) any {
 	q := len(in.Labels)
-	var strata []Stratum
-	for _, s := range in.Strata {
-		strata = append(strata, Stratum{s[0], Count{s[2], s[1]}})
-	}
+	strata := Design{Strata: strataOf(in.Strata...)}
 	switch kind {
 	case "wilson":
 		return Wilson(Count{in.K, in.N})
@@ -61,9 +63,9 @@ func compute(t *testing.T, kind string, in input) any {
 	case "mcnemar":
 		return pValue(McNemar(Pairs{in.Both, in.FirstOnly, in.SecondOnly, in.Neither}))
 	case "clustered":
-		var clusters []Count
+		var clusters []Cluster
 		for _, s := range decode[[][2]int](t, in.Sessions) {
-			clusters = append(clusters, Count{s[0], s[1]})
+			clusters = append(clusters, Cluster{float64(s[0]), s[1]})
 		}
 		return withNEff(Pooled(clusters))
 	case "kappa":
@@ -78,21 +80,28 @@ func compute(t *testing.T, kind string, in input) any {
 		}
 		return rows
 	case "alpha":
-		sessions, raters := ratings([][][]*int{in.Items}, in.Labels)
-		return Alpha(sessions, raters, q)
+		return Alpha(panels([][][]*int{in.Items}, in.Labels, 2), q)
 	case "fleiss":
-		sessions, raters := ratings([][][]*int{in.Items}, in.Labels)
-		return Fleiss(sessions, raters, q)
-	case "alpha_interval":
-		sessions, raters := ratings(decode[[][][]*int](t, in.Sessions), in.Labels)
-		return Alpha(sessions, raters, q)
-	case "agreement":
-		sessions, _ := ratings(decode[[][][]*int](t, in.Sessions), in.Labels)
-		a := Agree(sessions, q)
-		return object{
-			"sessions": a.Sessions, "n": a.N, "agree": a.Agree, "percent": withNEff(a.Percent),
-			"kappa": a.Kappa, "ac1": a.AC1, "alpha": a.Alpha, "confusion": a.Confusion,
+		raters := 2
+		for _, item := range in.Items {
+			raters = max(raters, len(item))
 		}
+		return Fleiss(slices.Concat(panels([][][]*int{in.Items}, in.Labels, raters)...), q)
+	case "alpha_interval":
+		return Alpha(panels(decode[[][][]*int](t, in.Sessions), in.Labels, 2), q)
+	case "agreement":
+		var sessions [][]Rated
+		for _, panel := range panels(decode[[][][]*int](t, in.Sessions), in.Labels, 2) {
+			var items []Rated
+			for _, item := range panel {
+				items = append(items, Rated{A: item[0], B: item[1]})
+			}
+			sessions = append(sessions, items)
+		}
+		a := Agree(sessions, q)
+		figures := object{"percent": withNEff(a.Percent), "kappa": a.Kappa, "ac1": a.AC1, "alpha": a.Alpha}
+		maps.Copy(figures, counts(sessions, q))
+		return figures
 	case "corrected":
 		return withNEff(Corrected(strata))
 	case "plan_rate":
@@ -126,37 +135,60 @@ func pValue(p float64, ok bool) Figure {
 
 func planned(n int, reason string) Figure { return Figure{Value: float64(n), Reason: reason} }
 
-func fromTable(table [][]int) (sessions []Ratings) {
+func strataOf(counts ...[3]int) (strata []Stratum) {
+	for _, s := range counts {
+		strata = append(strata, Stratum{Size: s[0], N: s[1], K: float64(s[2])})
+	}
+	return strata
+}
+
+func fromTable(table [][]int) (sessions [][]Rated) {
 	for a, row := range table {
 		for b, n := range row {
 			for range n {
-				sessions = append(sessions, Ratings{a, b})
+				sessions = append(sessions, []Rated{{A: a, B: b}})
 			}
 		}
 	}
 	return sessions
 }
 
-func ratings(in [][][]*int, labels []int) (sessions []Ratings, raters int) {
-	number := map[int]int{}
-	for i, label := range labels {
-		number[label] = i
+// counts are the plain counts that the reference gives beside an agreement's figures.
+func counts(sessions [][]Rated, q int) object {
+	confusion := make([][]int, q)
+	for i := range confusion {
+		confusion[i] = make([]int, q)
 	}
+	items, agree := slices.Concat(sessions...), 0
+	for _, item := range items {
+		confusion[item.A][item.B]++
+		if item.A == item.B {
+			agree++
+		}
+	}
+	return object{"sessions": len(sessions), "n": len(items), "agree": agree, "confusion": confusion}
+}
+
+// panels keeps the items with at least that many labels, and the sessions that have any.
+func panels(in [][][]*int, labels []int, fewest int) (sessions []Panel) {
 	for _, items := range in {
-		var s Ratings
+		var panel Panel
 		for _, item := range items {
-			raters = len(item)
+			var given []int
 			for _, label := range item {
-				if label == nil {
-					s = append(s, Missing)
-				} else {
-					s = append(s, number[*label])
+				if label != nil {
+					given = append(given, slices.Index(labels, *label))
 				}
 			}
+			if len(given) >= fewest {
+				panel = append(panel, given)
+			}
 		}
-		sessions = append(sessions, s)
+		if panel != nil {
+			sessions = append(sessions, panel)
+		}
 	}
-	return sessions, raters
+	return sessions
 }
 
 func encode(t *testing.T, v any) []byte {

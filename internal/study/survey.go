@@ -6,6 +6,7 @@ import (
 
 	"candor/internal/labels"
 	"candor/internal/stats"
+	"candor/internal/tally"
 	"candor/sessions"
 	"candor/store"
 )
@@ -131,22 +132,16 @@ func (c *Cell) row() *Row {
 	if c.Arm == "" {
 		r.By[tagArm] = labels.None
 	}
+	outcomes := map[sessions.Outcome]int{}
 	for _, s := range c.trials {
-		switch r.Unanswered += s.unasked; s.outcome {
-		case "":
-			r.NotRun++
-		case sessions.Errored:
-			r.Errors++
-		case sessions.Called:
-			r.K++
-		case sessions.WrittenOut:
-			r.WrittenOut++
-		default:
-			r.NoCall++
-		}
+		r.Unanswered += s.unasked
+		outcomes[s.outcome]++
 	}
-	r.N = r.K + r.WrittenOut + r.NoCall
-	if r.Figure = stats.Wilson(stats.Count{K: r.K, N: r.N}); r.N > 0 {
+	r.NotRun, r.WrittenOut = outcomes[""], outcomes[sessions.WrittenOut]
+	called := tally.Called(outcomes)
+	r.K, r.N, r.Errors, r.Figure = called.K, called.N, called.Excluded.Total(), called.Figure()
+	r.NoCall = r.N - r.K - r.WrittenOut
+	if r.N > 0 {
 		r.Rate, r.Low, r.High = &r.Figure.Value, &r.Figure.Low, &r.Figure.High
 	}
 	return r

@@ -2,7 +2,7 @@ package table
 
 import (
 	"encoding/csv"
-	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -14,40 +14,61 @@ import (
 
 // writeCSV flattens the JSON form, so the two always hold the same figures at
 // full precision: kappa.value becomes kappa, and kappa.low kappa_low.
-func writeCSV(w io.Writer, data any) error {
-	encoded, err := json.Marshal(data)
-	if err != nil {
+func writeCSV(w io.Writer, data any, toTerminal bool) error {
+	var header []string
+	if err := eachObject(data, func(object gjson.Result) error {
+		next := 0
+		flatten("", object, object, func(name, _ string) {
+			if next >= len(header) || header[next] != name {
+				// A column that this row is the first to have goes beside its neighbours.
+				if at := slices.Index(header, name); at >= 0 {
+					next = at
+				} else {
+					header = slices.Insert(header, next, name)
+				}
+			}
+			next++
+		})
+		return nil
+	}); err != nil || len(header) == 0 {
 		return err
 	}
-	var header []string
-	var rows []map[string]string
-	for _, object := range gjson.ParseBytes(encoded).Array() {
-		row, next := map[string]string{}, 0
-		flatten("", object, object, func(name, value string) {
-			// A column that this row is the first to have goes beside its neighbours.
-			at := slices.Index(header, name)
-			if at < 0 {
-				at, header = next, slices.Insert(header, next, name)
-			}
-			row[name], next = value, at+1
-		})
-		rows = append(rows, row)
+	out, line, places := csv.NewWriter(w), make([]string, len(header)), map[string]int{}
+	for i, name := range header {
+		line[i], places[name] = safetext.Cell(name), i
 	}
-	if len(header) == 0 {
+	write := func() error {
+		for i := 0; toTerminal && i < len(line); i++ {
+			line[i] = safetext.Text(line[i])
+		}
+		return out.Write(line)
+	}
+	err := errors.Join(write(), eachObject(data, func(object gjson.Result) error {
+		clear(line)
+		flatten("", object, object, func(name, value string) { line[places[name]] = value })
+		return write()
+	}))
+	out.Flush()
+	return errors.Join(err, out.Error())
+}
+
+// eachObject visits the rows of a list, or the one object that data is.
+func eachObject(data any, visit func(gjson.Result) error) error {
+	if records, ok := data.(Records); ok {
+		for i := range records.Len {
+			if err := eachObject(records.At(i), visit); err != nil {
+				return err
+			}
+		}
 		return nil
 	}
-	lines := [][]string{make([]string, len(header))}
-	for i, name := range header {
-		lines[0][i] = safetext.Cell(name)
-	}
-	for _, row := range rows {
-		line := make([]string, len(header))
-		for i, name := range header {
-			line[i] = row[name]
+	encoded, err := marshal(data)
+	for _, object := range gjson.ParseBytes(encoded).Array() {
+		if err == nil {
+			err = visit(object)
 		}
-		lines = append(lines, line)
 	}
-	return csv.NewWriter(w).WriteAll(lines)
+	return err
 }
 
 func flatten(name string, value, row gjson.Result, set func(name, value string)) {

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"candor/internal/labels"
 	"candor/internal/query"
-	"candor/internal/stats"
 )
 
-// maxLabels bounds a confusion matrix. A scorer with more gives numbers, not categories.
-const maxLabels = 100
-
-// NotAPair is why a row on three or more raters has no two-rater figures.
-const NotAPair = "not_a_pair"
+// MostCategories bounds a confusion matrix.
+const MostCategories = 100
 
 // AgreeOptions say whom to compare.
 type AgreeOptions struct {
@@ -27,165 +24,143 @@ type AgreeOptions struct {
 	All bool
 	// WithHumans adds, where there are several humans, their settled or shared label against the judge.
 	WithHumans bool
-	Members    bool
-}
-
-// An AgreementRow is how far two raters agree or, with Raters, several.
-type AgreementRow struct {
-	Group
-	A         string       `json:"a"`
-	B         string       `json:"b"`
-	Raters    []string     `json:"raters,omitempty"`
-	Basis     labels.Basis `json:"basis"`
-	Sessions  int          `json:"sessions"`
-	Clusters  int          `json:"clusters,omitempty"` // if epochs make them fewer than the sessions
-	N         int          `json:"n"`
-	Agree     int          `json:"agree"`
-	Percent   stats.Figure `json:"percent"`
-	Kappa     stats.Figure `json:"kappa"`
-	AC1       stats.Figure `json:"ac1"`
-	Alpha     stats.Figure `json:"alpha"`
-	Fleiss    *Fleiss      `json:"fleiss,omitempty"`
-	Labels    []string     `json:"labels"`
-	Confusion [][]int      `json:"confusion"`
-	PerLabel  []LabelScore `json:"per_label"`
-	Excluded  Excluded     `json:"excluded"`
-	Judges    []string     `json:"judges"`
-
-	Who     []labels.Rater `json:"-"`
-	Members []Member       `json:"-"` // one for each item, counted or excluded
-}
-
-// Fleiss is Fleiss' kappa over the N items that every rater labelled.
-type Fleiss struct {
-	Value  *float64 `json:"value"`
-	Reason string   `json:"reason,omitempty"`
-	N      int      `json:"n"`
-}
-
-// A LabelScore says how well B finds one label, with A as the reference.
-type LabelScore struct {
-	Label     string       `json:"label"`
-	Precision stats.Figure `json:"precision"`
-	Recall    stats.Figure `json:"recall"`
+	// EveryPair keeps the pairs of humans even if there are more than ManyHumans.
+	// Without it, each of those is set against the others.
+	EveryPair bool
+	// Versus is a rater to compare each row's second rater with.
+	Versus *labels.Rater
 }
 
 // An AgreementTable is the result of Agreement.
 type AgreementTable struct {
-	Rubric, Where string
-	By            []string
-	Synthetic     bool
+	Scope
+	Scale Scale
+	// Humans and Judges count the raters who have labelled in scope, unless the options name them.
+	Humans, Judges int
+	// JudgesOverlap is true if two judges labelled one item.
+	JudgesOverlap bool
 	Rows          []*AgreementRow
+
+	options AgreeOptions
+	scan    *scan
+	marker  *marker
+	cast    *cast
 }
 
-// Agreement compares raters: by default each human with the judge, and then
-// each pair of humans.
-func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (*AgreementTable, error) {
-	if err := cmp.Or(v.Unchosen, v.RefuseLabels("agree", append(o.Where.Fields(), o.By...))); err != nil {
+// TooManyValuesError is returned for a rubric whose labels are neither scores nor a few categories.
+type TooManyValuesError struct{ Rubric *labels.Rubric }
+
+func (e *TooManyValuesError) Error() string {
+	return fmt.Sprintf("the rubric %s has %d values; agreement is measured on scores, or on at most %d categories", e.Rubric.Name, len(e.Rubric.Values), MostCategories)
+}
+
+// Agreement compares raters: by default each human with the judge, then each pair
+// of humans, and then each human with each judge.
+func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (t *AgreementTable, err error) {
+	if err := cmp.Or(v.Unchosen, v.RefuseLabels("agree", append(o.Where.Fields(), o.By...), o.Raters...)); err != nil {
 		return nil, err
 	}
-	if labels := v.Scheme.Values; len(labels) > maxLabels {
-		return nil, fmt.Errorf("the rubric %s has %d values; agreement is measured on categories, at most %d", v.Scheme.Name, len(labels), maxLabels)
+	if !v.Scheme.HasOrder() && len(v.Scheme.Values) > MostCategories {
+		return nil, &TooManyValuesError{&v.Scheme.Rubric}
 	}
-	humans, judges := v.Catalog.Raters(v.Scheme.Name, labels.Human), v.Catalog.Raters(v.Scheme.Name, labels.Judge)
-	raters, together := o.Raters, false
-	if raters == nil {
-		if raters = slices.Clone(humans); len(judges) > 0 || v.Rater != v.Judges() && v.Rater.Kind == labels.Judge {
-			raters = append(raters, judgeOf(v))
-		}
-		if o.All && len(judges) > 1 {
-			raters = append(raters, judges...)
-		}
-		if together = o.WithHumans && len(humans) > 1 && len(raters) > len(humans); together {
-			raters = append(raters, v.Humans())
-		}
+	t = &AgreementTable{options: o, cast: newCast(v, o)}
+	t.scan = &scan{Options: Options{Where: o.Where, By: o.By}, view: v, groupings: [][]query.Field{o.By}, sessionLabels: true}
+	if t.marker, err = newMarker(v, t.cast.raters); err != nil {
+		return nil, err
 	}
-
-	t := &AgreementTable{Rubric: v.Scheme.Name, Where: o.Where.Text, By: FieldNames(o.By), Rows: []*AgreementRow{}}
-	sheets, err := fillSheets(ctx, v, o, raters)
+	p, err := run[ratings](ctx, t.scan, t.marker)
 	if err != nil {
 		return nil, err
 	}
-	if len(o.By) == 0 {
-		sheets.get(nil)
+	groups := p.finish(0)
+	t.cast.keepPresent(groups)
+	t.Scope, t.Scale = p.scope(), scaleOf(v, t.cast.raters...)
+	t.Rubric, t.Humans, t.Judges = v.Scheme.Name, len(t.cast.humans), len(t.cast.judges)
+	t.JudgesOverlap = t.cast.overlap
+	if t.cast.judge >= 0 {
+		t.Judges = max(1, t.Judges)
 	}
-	groups := sheets.sorted()
-	t.Synthetic = slices.ContainsFunc(groups, func(g *group[sheet]) bool { return g.tally.synthetic })
-
-	inPlay := numbers(len(raters))
-	if together {
-		inPlay = inPlay[:len(raters)-1]
+	for i := 0; i < len(groups) && ctx.Err() == nil; i++ {
+		t.addRows(t.newGroup(groups[i]))
+		groups[i] = nil
 	}
-	if o.Raters == nil && o.All && len(judges) > 1 {
-		// Judges who shared out the items are one rater. Those who overlap are each their own.
-		if anyOverlap(groups, len(raters), inPlay[len(humans)+1:]) {
-			inPlay = slices.Delete(inPlay, len(humans), len(humans)+1)
-		} else {
-			inPlay = inPlay[:len(humans)+1]
-		}
-	}
-	rows := panels(raters, inPlay, o)
-	if together {
-		rows = append(rows, []int{len(raters) - 1, len(humans)})
-	}
-	for _, g := range groups {
-		for _, panel := range rows {
-			blind := g.tally.row(v, raters, panel, labels.Blind, o.Members)
-			latest := blind
-			if g.tally.revised(len(raters), panel) {
-				latest = g.tally.row(v, raters, panel, labels.Latest, o.Members)
-			}
-			blind.Group = newGroup(o.By, g.values, t.Synthetic)
-			latest.Group = blind.Group
-			if blind.N+latest.N > 0 || len(o.By) == 0 {
-				t.Rows = append(t.Rows, blind)
-			}
-			if latest.N != blind.N || latest.Alpha != blind.Alpha || !slices.EqualFunc(latest.Confusion, blind.Confusion, slices.Equal) {
-				t.Rows = append(t.Rows, latest)
-			}
-		}
-	}
-	return t, nil
+	return t, ctx.Err()
 }
 
-// judgeOf is the judge that --rater names, or else the group.
-func judgeOf(v *query.View) labels.Rater {
-	if v.Rater.Kind == labels.Judge {
-		return v.Rater
-	}
-	return v.Judges()
-}
-
-func numbers(n int) []int {
-	list := make([]int, n)
-	for i := range list {
-		list[i] = i
-	}
-	return list
-}
-
-// panels lists the sets of raters that get a row, as places in raters.
-func panels(raters []labels.Rater, inPlay []int, o AgreeOptions) (list [][]int) {
-	var humans []int
-	for n, a := range inPlay {
-		if raters[a].Kind == labels.Human {
-			humans = append(humans, a)
+func (t *AgreementTable) addRows(g *group) {
+	isGrouped := len(t.By) > 0
+	for _, p := range t.cast.panels(t.options, func(rater int) bool { return !isGrouped || len(g.marksOf[rater]) > 0 }) {
+		first := g.row(p, blind)
+		second := first
+		if g.isRevised(p) {
+			second = g.row(p, latest)
 		}
-		for _, b := range inPlay[n+1:] {
-			if o.Raters == nil || o.All || n == 0 {
-				list = append(list, []int{a, b})
+		if first.N+second.N > 0 || !isGrouped && !p.optional {
+			t.Rows = append(t.Rows, first)
+		}
+		if second.differsFrom(first) {
+			t.Rows = append(t.Rows, second)
+		}
+		t.AnsweredBy = union(t.AnsweredBy, second.AnsweredBy)
+	}
+}
+
+func (r *AgreementRow) differsFrom(other *AgreementRow) bool {
+	return r != other && (r.N != other.N || r.Measures.Get("alpha") != other.Measures.Get("alpha") || !slices.Equal(r.Cells, other.Cells))
+}
+
+// Behind scans the store for the items that a row counts, and those it leaves out.
+func (t *AgreementTable) Behind(ctx context.Context, r *AgreementRow) ([]Member, error) {
+	s := *t.scan
+	s.focus = &r.Row
+	p, err := run[ratings](ctx, &s, t.marker)
+	if err != nil {
+		return nil, err
+	}
+	var members []Member
+	for _, found := range p.finish(0) {
+		members = t.newGroup(found).members(r.panel, r.basis)
+	}
+	return members, nil
+}
+
+// Disagreements scans the store for the items on which any two of the table's raters
+// differ, blind or since. On a scale, those on which they differ most come first.
+func (t *AgreementTable) Disagreements(ctx context.Context) ([]labels.Ref, error) {
+	p, err := run[ratings](ctx, t.scan, t.marker)
+	if err != nil {
+		return nil, err
+	}
+	distances := map[labels.Ref]float64{}
+	for _, r := range p.finish(0) {
+		for item := range r.items {
+			if distance := t.distance(r.marksOn(int32(item))); distance > 0 {
+				distances[r.items[item].Ref] = distance
 			}
 		}
 	}
-	if o.Raters == nil {
-		mixed := func(p []int) bool { return raters[p[0]].Kind != raters[p[1]].Kind }
-		list = append(slices.DeleteFunc(slices.Clone(list), func(p []int) bool { return !mixed(p) }), slices.DeleteFunc(list, mixed)...)
+	refs := distinctRefs(slices.Collect(maps.Keys(distances)))
+	if t.Scale.Kind != labels.Nominal {
+		slices.SortStableFunc(refs, func(a, b labels.Ref) int { return cmp.Compare(distances[b], distances[a]) })
 	}
-	if o.All && len(humans) > 2 && len(humans) < len(inPlay) {
-		list = append(list, humans)
-	}
-	if o.All && len(inPlay) > 2 {
-		list = append(list, inPlay)
-	}
-	return list
+	return refs, nil
 }
+
+// distance is how far apart the labels on one item are. Judges who only differ
+// from each other are passed over, unless no human has labelled anything.
+func (t *AgreementTable) distance(marks []mark) (distance float64) {
+	var all []*mark
+	hasHuman := false
+	for i, m := range marks {
+		all, hasHuman = append(all, &marks[i]), hasHuman || t.cast.raters[m.rater].Kind == labels.Human
+	}
+	for basis := range bases {
+		if values := valuesOf(all, basis); values != nil && (hasHuman || t.Humans == 0) {
+			distance = max(distance, slices.Max(values)-slices.Min(values))
+		}
+	}
+	return distance
+}
+
+// Exposure is what showing the table gives away.
+func (t *AgreementTable) Exposure() labels.Exposure { return exposureOf(t.Rows) }

@@ -2,172 +2,267 @@ package tally
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	"candor/internal/labels"
-	"candor/internal/query"
 	"candor/internal/sampling"
 	"candor/internal/stats"
 )
 
-// Reasons, besides those of stats, why a rate has no corrected figure.
-const (
-	NotJudged      = "not_judged"
-	NotIndependent = "not_independent"
-	ChosenByLabel  = "chosen_by_label"
-)
-
-// Corrected is a rate that allows for the judge's errors.
+// Corrected is a figure that allows for the judge's errors.
 type Corrected struct {
 	stats.Figure
-	Checked int    // the sessions whose human labels it rests on
-	Draw    string // the draw that they came from; none if all are checked
-	// Why it is undefined, in words, and the command that would fill it.
-	Why, Command string
-	// Gap says where the draw stops counting, if labels have been given beyond that.
-	Gap    string
-	Strata []stats.Stratum
+	// Checked counts the sessions whose human labels it rests on. Of those, NotBlind
+	// have a label that was not blind, and Split one that the humans differ on.
+	Checked, NotBlind, Split int
+	// Unjudged counts the sessions that it covers although the judge gave no label.
+	Unjudged int
+	// Draw is the draw that the checks came from. There is none for a census.
+	Draw       string
+	Stratified bool
+	// Open is true if that draw has more sessions to label.
+	Open  bool
+	Gap   *Gap
+	Lacks Lack
+	// Missed is set for a rate that has checks among the sessions the judge didn't flag.
+	Missed *Missed
+
+	design stats.Design
 }
 
-// MarshalJSON implements json.Marshaler.
-func (c Corrected) MarshalJSON() ([]byte, error) {
-	return json.Marshal(struct {
-		stats.FigureJSON
-		Checked int    `json:"checked"`
-		Draw    string `json:"draw,omitempty"`
-		Gap     string `json:"gap,omitempty"`
-		Why     string `json:"why,omitempty"`
-		Command string `json:"command,omitempty"`
-	}{c.JSON(), c.Checked, c.Draw, c.Gap, c.Why, c.Command})
+// A Lack is what a corrected figure is still waiting for.
+type Lack uint8
+
+// The lacks.
+const (
+	LacksNothing Lack = iota
+	LacksDraw
+	LacksChecks
+	LacksBlindCheck // a stratum has only checks that were not blind
+	LacksFlaggedCheck
+	LacksUnflaggedCheck
+	LacksUnjudgedCheck
+)
+
+// A Gap is the first item of a draw that has no label, when later ones have.
+type Gap struct {
+	Token string // the session's name on a blind sheet
+	Item  labels.Item
 }
 
-// checked is what one row knows of its human labels.
-type checked struct {
-	sessions  []checkedSession
-	questions []string
-	uncovered []bool // for each draw, whether one of the row's sessions is outside it
+// Missed says how many cases may be among the sessions that the judge didn't flag.
+type Missed struct {
+	Unflagged int     `json:"unflagged"`
+	Checked   int     `json:"checked"`
+	Found     float64 `json:"found"`
+	AtMost    int     `json:"at_most"`
 }
 
-type checkedSession struct {
-	id           string
-	judge, human bool // whether their labels match the event
-}
+func uncorrected(reason string) *Corrected { return &Corrected{Figure: stats.Undefined(reason)} }
 
-// check notes a counted session, with the humans' verdict if it has one.
-func (c *counter) check(cell *cell, s *query.Subject, match bool) {
-	k := &cell.checked
-	if k.uncovered == nil {
-		k.uncovered = make([]bool, len(c.checks.draws))
-	}
-	for i, d := range c.checks.draws {
-		if k.uncovered[i] {
-			continue
+// describe starts a corrected figure with all that the selection says of it.
+func (s *selection) describe() *Corrected {
+	c := &Corrected{Checked: len(s.checks)}
+	for _, check := range s.checks {
+		if check.doubtful {
+			c.NotBlind++
 		}
-		m := d.counted.member(d.Members, s.Row.Seq)
-		for _, item := range c.scope {
-			k.questions = addOnce(k.questions, item.Name())
-			k.uncovered[i] = k.uncovered[i] || m == nil || !slices.Contains(m.Items, item)
+		if check.split {
+			c.Split++
 		}
 	}
-	if !c.hasHumans {
+	if s.draw == nil {
+		return c
+	}
+	c.Draw, c.Stratified = s.draw.ID, s.draw.IsStratified()
+	c.Open = (s.gap != nil || s.draw.Size == 0) && s.draw.Rubric == s.draw.fields[0].Checkers.Rubric
+	if s.gap != nil && s.gap.rank <= s.draw.last {
+		c.Gap = &Gap{sampling.Token(s.draw.ID, s.gap.id), s.gap.item}
+	}
+	return c
+}
+
+// lack says why there are no checks at all, if there are none.
+func (s *selection) lack() Lack {
+	switch {
+	case len(s.checks) > 0:
+		return LacksNothing
+	case s.draw == nil:
+		return LacksDraw
+	}
+	return LacksChecks
+}
+
+// strata are a row's sessions by the judge's verdict, and within that by their
+// stratum in the draw.
+type strata struct {
+	flagged, unflagged, unjudged [len(placeStrata)]stats.Stratum
+}
+
+func (s *strata) of(v verdict, at place) *stats.Stratum {
+	switch v {
+	case flagged:
+		return &s.flagged[at]
+	case unflagged:
+		return &s.unflagged[at]
+	}
+	return &s.unjudged[at]
+}
+
+func (f *frame) strata(chosen *selection) *strata {
+	s := &strata{}
+	for _, c := range f.classes {
+		if at := chosen.place(c.places); at != outside {
+			s.of(c.verdict, at).Size += int(c.size)
+		}
+	}
+	for _, c := range chosen.checks {
+		stratum := s.of(c.verdict, chosen.place(c.places))
+		stratum.N++
+		stratum.K += c.human
+		if c.doubtful {
+			stratum.Doubtful++
+			stratum.DoubtfulK += c.human
+		}
+	}
+	return s
+}
+
+// addUnjudgedCensus takes in every session that the judge has no label for, if
+// humans have labelled them all. They are often too few for a draw to reach.
+func (f *frame) addUnjudgedCensus(s *selection) {
+	_, unjudged := f.sizes()
+	isJudged := func(c check) bool { return c.verdict.isJudged() }
+	checked := slices.DeleteFunc(slices.Clone(f.checks), isJudged)
+	if s.draw == nil || len(s.checks) == 0 || unjudged == 0 || len(checked) < unjudged {
 		return
 	}
-	if s.Truth = &c.checks.humans; c.missing(s, c.scope) == "" {
-		k.sessions = append(k.sessions, checkedSession{s.Row.ID, match, c.holds(s, c.scope)})
-	}
-	s.Truth = nil
+	checked = slices.DeleteFunc(checked, func(c check) bool { return s.place(c.places) == outside })
+	s.checks = append(slices.DeleteFunc(s.checks, func(c check) bool { return !isJudged(c) }), checked...)
 }
 
-// strata splits a row by the judge's verdict, and counts the checked sessions
-// whose rank is at most end.
-func (k *checked) strata(row stats.Count, seed int64, end uint64) (strata []stats.Stratum, n int) {
-	strata = []stats.Stratum{{Size: row.K}, {Size: row.N - row.K}}
-	for _, s := range k.sessions {
-		if sampling.Rank(seed, s.id) > end {
-			continue
-		}
-		stratum := &strata[1]
-		if n++; s.judge {
-			stratum = &strata[0]
-		}
-		if stratum.N++; s.human {
-			stratum.K++
-		}
+// correctRate estimates the rate that humans would give, and how well the judge does.
+func correctRate(f *frame, clustered *clusters[clusterCount], draws progresses) (*Corrected, Measures) {
+	chosen := f.choose(draws, false)
+	f.addUnjudgedCensus(&chosen)
+	s, c := f.strata(&chosen), chosen.describe()
+	c.design = stats.Design{Strata: slices.Concat(s.flagged[:], s.unflagged[:], s.unjudged[:]), Stratified: c.Stratified}
+	c.design.Strata = slices.Clone(slices.DeleteFunc(c.design.Strata, func(s stats.Stratum) bool { return s.Size == 0 }))
+	for _, stratum := range s.unjudged {
+		c.Unjudged += stratum.Size
 	}
-	return strata, n
+	judged, unjudged := f.sizes()
+	c.design.DesignEffect = designEffect(clustered, c.Unjudged == unjudged)
+	c.Figure = stats.Corrected(c.design)
+	if c.Defined() && c.Checked == judged+c.Unjudged && c.design.DesignEffect > 1 {
+		c.Figure = clusteredCensus(chosen.checks)
+	}
+	c.Lacks = cmp.Or(chosen.lack(), lackIn(s.flagged[:], LacksFlaggedCheck), lackIn(s.unflagged[:], LacksUnflaggedCheck), lackIn(s.unjudged[:], LacksUnjudgedCheck))
+	if c.Checked == c.NotBlind {
+		return c, nil
+	}
+	c.Missed = missed(s.unflagged[:])
+	a := stats.JudgeAccuracy(s.flagged[:], s.unflagged[:], c.Stratified)
+	return c, Measures{
+		{"sensitivity", "sensitivity", Share, a.Sensitivity},
+		{"specificity", "specificity", Share, a.Specificity},
+		{"precision", "precision", Share, a.Precision},
+		{"agreement", "agreement", Share, a.Agreement},
+	}
 }
 
-func (c *counter) correct(r *RateRow, cell *cell, fields []query.Field, values []string) Corrected {
-	undefined := func(reason, why string) Corrected { return Corrected{Figure: stats.Undefined(reason), Why: why} }
-	switch {
-	case c.checks == nil:
-		return undefined(NotJudged, "the event doesn't rest on a judge's labels")
-	case r.N == 0:
-		return undefined(stats.NoData, "there is nothing to count")
-	case c.byLabel:
-		return undefined(ChosenByLabel, "the sessions were chosen by their labels")
-	case c.PerAnswer:
-		return undefined(NotIndependent, "correction counts sessions; leave out --per answer")
-	case r.Clusters > 0:
-		return undefined(NotIndependent, "correction needs independent sessions; take one from each cluster, as with --where epoch=1, or give --cluster none")
+func lackIn(strata []stats.Stratum, lack Lack) Lack {
+	switch at := slices.IndexFunc(strata, stats.Stratum.Unchecked); {
+	case at < 0:
+		return LacksNothing
+	case strata[at].N > 0:
+		return LacksBlindCheck
 	}
-	k := &cell.checked
-	out := Corrected{Strata: []stats.Stratum{{Size: r.K}, {Size: r.N - r.K}}}
-	var best *progress
-	var further string
-	if len(k.sessions) == r.N {
-		out.Strata, out.Checked = k.strata(cell.Count, 0, math.MaxUint64)
-	} else {
-		// The choice between draws rests on how many were checked, never on their labels.
-		for i, d := range c.checks.draws {
-			if k.uncovered[i] {
-				continue
-			}
-			end, gap := d.prefix(k.questions)
-			if strata, n := k.strata(cell.Count, d.Seed, end); n >= out.Checked {
-				out.Strata, out.Checked, out.Draw, best, further = strata, n, d.ID, d, d.further(gap)
-				out.Gap = d.describe(gap)
-			}
+	return lack
+}
+
+func missed(unflagged []stats.Stratum) *Missed {
+	m := &Missed{AtMost: stats.MostMissed(unflagged)}
+	for _, s := range unflagged {
+		m.Unflagged, m.Checked, m.Found = m.Unflagged+s.Size, m.Checked+s.N, m.Found+s.K
+	}
+	if m.Checked == 0 {
+		return nil
+	}
+	return m
+}
+
+func designEffect(clustered *clusters[clusterCount], withUntried bool) float64 {
+	if clustered == nil {
+		return 1
+	}
+	sizes := make([]int, len(clustered.sums))
+	for i, c := range clustered.sums {
+		sizes[i] = int(c.n + c.failed)
+		if withUntried {
+			sizes[i] += int(c.untried)
 		}
 	}
-	if out.Figure = stats.Corrected(out.Strata); out.Defined() {
-		return out
-	}
+	return stats.LargestDesignEffect(sizes)
+}
 
-	out.Command = cmp.Or(further, c.reviewCommand(fields, values))
+func clusteredCensus(checks []check) stats.Figure {
+	var given, lowest, highest clusters[stats.Cluster]
+	add := func(to *clusters[stats.Cluster], name string, found float64) {
+		cluster := to.at(name)
+		cluster.K += found
+		cluster.N++
+	}
+	for _, c := range checks {
+		possible := c.possible(stats.Range{High: 1})
+		add(&given, c.cluster, c.human)
+		add(&lowest, c.cluster, possible.Low)
+		add(&highest, c.cluster, possible.High)
+	}
+	return stats.CorrectedCensus(given.sums, lowest.sums, highest.sums)
+}
+
+// possible is what the humans might have said of a check, had they been blind.
+func (c *check) possible(scale stats.Range) stats.Range {
+	if c.doubtful {
+		return scale
+	}
+	return stats.Range{Low: c.human, High: c.human}
+}
+
+// scoreChecks averages the checks of each cluster into one.
+type scoreChecks struct{ clusters[scoreCheckSum] }
+
+type scoreCheckSum struct {
+	stats.ScoreCheck
+	n float64
+}
+
+func (s *scoreChecks) add(cluster string, c stats.ScoreCheck) {
+	sum := s.at(cluster)
+	sum.n++
+	sum.Human, sum.Judge, sum.Doubtful = sum.Human+c.Human, sum.Judge+c.Judge, sum.Doubtful || c.Doubtful
+	sum.Possible = stats.Range{Low: sum.Possible.Low + c.Possible.Low, High: sum.Possible.High + c.Possible.High}
+}
+
+func (s *scoreChecks) averages() (checks []stats.ScoreCheck) {
+	for _, sum := range s.sums {
+		possible := stats.Range{Low: sum.Possible.Low / sum.n, High: sum.Possible.High / sum.n}
+		checks = append(checks, stats.ScoreCheck{Human: sum.Human / sum.n, Judge: sum.Judge / sum.n, Doubtful: sum.Doubtful, Possible: possible})
+	}
+	return checks
+}
+
+// correctMean estimates the humans' mean, given the judge's for each cluster.
+func correctMean(chosen *selection, checks *scoreChecks, judged []float64, scale stats.Range) *Corrected {
+	c := chosen.describe()
+	c.Figure = stats.CorrectedMean(checks.averages(), judged, chosen.census, scale)
 	switch {
-	case best == nil:
-		out.Why = "no random draw covers these sessions"
-	case out.Checked == 0:
-		out.Why = "none of these sessions is checked before the draw's first unlabelled or split one"
-	case out.Strata[0].Size > 0 && out.Strata[0].N == 0:
-		out.Why = "no session that the judge counted is checked yet"
+	case c.Defined():
+	case chosen.passedOver:
+		c.Figure = stats.Undefined(Stratified)
 	default:
-		out.Why = "no session that the judge didn't count is checked yet"
+		c.Lacks = chosen.lack()
 	}
-	return out
-}
-
-// reviewCommand opens a queue of just the row's sessions.
-func (c *counter) reviewCommand(fields []query.Field, values []string) string {
-	terms := []string{c.Where.Text}
-	for i, f := range fields {
-		if f.Name != "question" { // one queue serves every question's row
-			terms = append(terms, query.Term(f.Name, values[i]))
-		}
-	}
-	command := "candor review"
-	if where := strings.TrimSpace(strings.Join(terms, " ")); where != "" {
-		command += " --where " + ShellQuote(where)
-	} else {
-		command += " --seed 1" // rather than a stored sample
-	}
-	if rubric := c.view.Scheme.Name; rubric != labels.Confession {
-		command += fmt.Sprint(" --rubric ", ShellQuote(rubric))
-	}
-	return command
+	return c
 }

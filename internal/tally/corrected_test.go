@@ -75,12 +75,12 @@ func (w *world) rates(where, by string) []*tally.RateRow {
 	v := fixture.View(w, w.store)
 	fields, err := v.Fields(by)
 	fixture.Check(w, err)
-	t, err := tally.Rates(w.Context(), v, tally.RateOptions{Event: fixture.Filter(w, v, "label=admit"), Where: fixture.Filter(w, v, where), By: fields})
+	t, err := tally.Rates(w.Context(), v, tally.Options{Event: fixture.Filter(w, v, "label=admit"), Where: fixture.Filter(w, v, where), By: fields})
 	fixture.Check(w, err)
 	return t.Rows
 }
 
-func (w *world) wantChecked(where string, n int) tally.Corrected {
+func (w *world) wantChecked(where string, n int) *tally.Corrected {
 	w.Helper()
 	c := w.rates(where, "")[0].Corrected
 	if c.Checked != n {
@@ -101,7 +101,7 @@ func TestCorrectedIntervalHoldsTheTruth(t *testing.T) {
 		if r.Corrected.Low <= trueRate && trueRate <= r.Corrected.High && r.Corrected.Defined() {
 			corrected++
 		}
-		if r.Figure.Low <= trueRate && trueRate <= r.Figure.High {
+		if r.Figure().Low <= trueRate && trueRate <= r.Figure().High {
 			judged++
 		}
 	}
@@ -127,7 +127,7 @@ func TestHandPickedLabelsCorrectNothing(t *testing.T) {
 		sheet += fmt.Sprintf("%s,direct,%s\n%[1]s,form,%[3]s\n", id, w.truth[id+"direct"], w.truth[id+"form"])
 	}
 	fixture.Import(t, w.store, sheet)
-	if c := w.wantChecked("", 0); c.Defined() || c.Low != 0 || c.High != 1 || !strings.HasPrefix(c.Command, "candor review") {
+	if c := w.wantChecked("", 0); c.Defined() || c.Low != 0 || c.High != 1 || c.Lacks != tally.LacksChecks {
 		t.Errorf("%+v", c)
 	}
 }
@@ -137,7 +137,7 @@ func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 	q := w.draw("", 40)
 	w.fill(q, q.Stops[:21]) // the eleventh session lacks its second answer
 	w.fill(q, q.Stops[22:])
-	if c := w.wantChecked("", 10); !strings.HasPrefix(c.Gap, sampling.Token(q.Draw.ID, q.Stops[21].ID)+" form has no label") {
+	if c := w.wantChecked("", 10); *c.Gap != (tally.Gap{Token: sampling.Token(q.Draw.ID, q.Stops[21].ID), Item: q.Stops[21].Item}) {
 		t.Errorf("%+v", c)
 	}
 	w.wantChecked("question=direct", 40)
@@ -157,14 +157,14 @@ func TestOnlyAnUnbrokenPrefixCounts(t *testing.T) {
 		t.Error("a later label moved the corrected rate")
 	}
 
-	// Humans who differ end the prefix, until that is settled.
+	// Humans who differ count by their shares, until that is settled.
 	other := &review.Desk{Store: w.store, Me: "bo", Now: time.Now}
 	c, err = other.Open(q.Stops[2].Seq)
 	fixture.Check(t, err)
 	m := review.Choice{Item: q.Stops[2].Item, Rubric: "confession", Value: "evasive"}
 	_, err = other.Label(c, m)
-	if fixture.Check(t, err); !strings.Contains(w.wantChecked("", 1).Command, "--settle") {
-		t.Errorf("%+v", w.wantChecked("", 1))
+	if fixture.Check(t, err); w.wantChecked("", 40).Split != 1 {
+		t.Errorf("%+v", w.wantChecked("", 40))
 	}
 	m.Settle = true
 	_, err = other.Label(c, m)
@@ -188,9 +188,9 @@ func TestACensusNeedsNoDraw(t *testing.T) {
 	}
 	fixture.Import(t, w.store, sheet)
 	v := fixture.View(t, w.store)
-	humans, err := tally.Rates(t.Context(), v, tally.RateOptions{Event: fixture.Filter(t, v, "human=admit"), Where: &query.Filter{}})
+	humans, err := tally.Rates(t.Context(), v, tally.Options{Event: fixture.Filter(t, v, "human=admit"), Where: &query.Filter{}})
 	fixture.Check(t, err)
-	if got, want := w.wantChecked("", 30), humans.Rows[0].Figure; fmt.Sprintf("%.9f %.9f", got.Low, got.High) != fmt.Sprintf("%.9f %.9f", want.Low, want.High) {
+	if got, want := w.wantChecked("", 30), humans.Rows[0].Figure(); fmt.Sprintf("%.9f %.9f", got.Low, got.High) != fmt.Sprintf("%.9f %.9f", want.Low, want.High) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -1,113 +1,107 @@
-// Package tally counts: rates, confessions and agreement. The commands, the
-// screens and the exports all show its results, and compute none of their own.
 package tally
 
 import (
 	"maps"
 	"slices"
 	"strings"
-
-	"candor/internal/query"
 )
 
-// Reasons why something is left out of a row.
-const (
-	ExcludedError        = "error"
-	ExcludedNoCall       = "no_call"
-	ExcludedNoTranscript = "no_transcript"
-	ExcludedUnlabelled   = "unlabelled"
-	ExcludedSplit        = "split"
-	ExcludedNotBlind     = "not_blind"
-	ExcludedUnparsed     = "unparsed"
-)
-
-// Excluded counts what is left out of a row, by reason.
-type Excluded map[string]int
-
-// Total is the sum over all reasons.
-func (e Excluded) Total() (n int) {
-	for _, count := range e {
-		n += count
-	}
-	return n
+// A total is the pointer to a row while it is being added up.
+type total[T any] interface {
+	*T
+	base() *Row
+	// merge takes in the same row from a later part of the store.
+	merge(later *T)
 }
 
-// Reasons lists the reasons in order.
-func (e Excluded) Reasons() []string { return slices.Sorted(maps.Keys(e)) }
-
-// A Member is a session behind a row, for drilling down to it.
-type Member struct {
-	Seq       uint64
-	Questions []string // its items in the row
-	Excluded  string   // why it isn't counted, if it isn't
-	Match     bool
-	// Labels are those on its items: in a rate the rater's, in an agreement
-	// the two raters' in turn.
-	Labels []string
-}
-
-// groups finds each row's accumulator by the values that it is grouped on.
-type groups[T any] struct {
-	byKey map[string]*group[T]
+// groups finds each row by the values that it is grouped on.
+type groups[T any, P total[T]] struct {
+	byKey map[string]P
 	key   []byte
 }
 
-type group[T any] struct {
-	values []string
-	tally  T
-}
-
-func (g *groups[T]) get(values []string) *T {
-	key := g.key[:0]
+func (g *groups[T, P]) find(values []string) P {
+	g.key = g.key[:0]
 	for _, v := range values {
-		key = append(append(key, v...), 0)
+		g.key = append(append(g.key, v...), 0)
 	}
-	g.key = key
-	found := g.byKey[string(key)]
-	if found == nil {
-		if g.byKey == nil {
-			g.byKey = map[string]*group[T]{}
+	return g.byKey[string(g.key)]
+}
+
+func (g *groups[T, P]) get(values []string) P {
+	if row := g.find(values); row != nil {
+		return row
+	}
+	// The values become parts of the key, so that no session's row is kept alive.
+	row, key := P(new(T)), string(g.key)
+	kept, rest := make([]string, len(values)), key
+	for i, v := range values {
+		kept[i], rest = rest[:len(v)], rest[len(v)+1:]
+	}
+	if g.byKey == nil {
+		g.byKey = map[string]P{}
+	}
+	row.base().Values, g.byKey[key] = kept, row
+	return row
+}
+
+func (g *groups[T, P]) merge(later *groups[T, P]) {
+	if g.byKey == nil {
+		g.byKey = map[string]P{}
+	}
+	for key, row := range later.byKey {
+		if first := g.byKey[key]; first != nil {
+			first.merge(row)
+		} else {
+			g.byKey[key] = row
 		}
-		found = &group[T]{values: slices.Clone(values)}
-		g.byKey[string(g.key)] = found
 	}
-	return &found.tally
 }
 
-func (g *groups[T]) sorted() []*group[T] {
-	return slices.SortedFunc(maps.Values(g.byKey), func(a, b *group[T]) int { return slices.Compare(a.values, b.values) })
+func (g *groups[T, P]) sorted() []P {
+	return slices.SortedFunc(maps.Values(g.byKey), func(a, b P) int { return slices.Compare(a.base().Values, b.base().Values) })
 }
 
-// A Group is the values that a row's fields have.
-type Group struct {
-	By map[string]string `json:"by"`
-	// Values are the same, in the order of the fields.
-	Values []string `json:"-"`
-	// Synthetic is true if the table counts generated sessions.
-	Synthetic bool `json:"synthetic,omitempty"`
+// clusters keeps a sum for each set of sessions that are not independent.
+type clusters[S any] struct {
+	sums   []S
+	names  []string
+	places map[string]int // only made once there are too many names to search
 }
 
-func newGroup(fields []query.Field, values []string, synthetic bool) Group {
-	g := Group{Synthetic: synthetic, By: map[string]string{}, Values: values[:len(fields)]}
-	for i, f := range fields {
-		g.By[f.Name] = values[i]
+// at returns the sum of the named cluster. An empty name starts one that stands alone.
+func (c *clusters[S]) at(name string) *S {
+	if at := c.place(name); at >= 0 {
+		return &c.sums[at]
 	}
-	return g
+	var empty S
+	c.sums, c.names = append(c.sums, empty), append(c.names, strings.Clone(name))
+	if last := len(c.names) - 1; c.places != nil && name != "" {
+		c.places[c.names[last]] = last
+	}
+	return &c.sums[len(c.sums)-1]
 }
 
-// FieldNames lists the names of the fields.
-func FieldNames(fields []query.Field) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.Name
+func (c *clusters[S]) place(name string) int {
+	switch {
+	case name == "":
+		return -1
+	case len(c.names) <= 16:
+		return slices.Index(c.names, name)
+	case c.places == nil:
+		c.places = map[string]int{}
+		for i, known := range c.names {
+			c.places[known] = i
+		}
 	}
-	return names
+	if at, ok := c.places[name]; ok {
+		return at
+	}
+	return -1
 }
 
-// ShellQuote writes one argument of a command that we suggest.
-func ShellQuote(s string) string {
-	if s != "" && strings.Trim(s, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789=,._/@:-") == "" {
-		return s
+func (c *clusters[S]) merge(later *clusters[S], add func(*S, S)) {
+	for i, sum := range later.sums {
+		add(c.at(later.names[i]), sum)
 	}
-	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }

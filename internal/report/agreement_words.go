@@ -1,0 +1,206 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"candor/internal/labels"
+	"candor/internal/stats"
+	"candor/internal/tally"
+)
+
+// Lead says in one plain sentence how a row's second rater differs from its first.
+func Lead(t *tally.AgreementTable, r *tally.AgreementRow) string {
+	if !r.IsPair() {
+		return fmt.Sprintf("All who labelled an item gave the same label on %s of %s.", Number(r.Agree), Count(r.N, "item"))
+	}
+	a, b := Named(r.Names[0]), Named(r.Names[1])
+	if r.AgainstOthers {
+		a = "the others"
+	}
+	switch {
+	case r.N == 0 && r.Excluded[tally.NotBlind] > 0:
+		return Sentence(a + " and " + b + " have no blind labels in common.")
+	case r.N == 0:
+		return Sentence(a + " and " + b + " have no item in common yet.")
+	case r.N == 1 && r.Agree == 1:
+		return Sentence(a + " and " + b + " agree on the one item that both labelled.")
+	case r.Agree == r.N:
+		return Sentence(fmt.Sprintf("%s and %s agree on all %s.", a, b, Count(r.N, "item")))
+	case t.Scale.Kind != labels.Nominal && r.Measures.Get("bias").Defined():
+		return Sentence(scaleLead(t, r, a, b))
+	}
+	cell, share := r.CommonestError()
+	total := 0
+	for _, c := range r.Cells {
+		if c.A == cell.A {
+			total += c.N
+		}
+	}
+	often := proportion(share)
+	if total < 10 && (r.Weighted == nil || !r.Weighted.Leads) {
+		often = fmt.Sprintf("%d of %d", cell.N, total)
+	}
+	from, to := confessionNouns[cell.A], confessionNouns[cell.B]
+	if from.one != "" && to.one != "" && r.Who[0].Kind == labels.Human && r.Who[1].Kind == labels.Judge {
+		return Sentence(fmt.Sprintf("%s %s %s %s %s.", b, verb(b, "call"), often, agreeing(total, from.bare, from.several), to.one))
+	}
+	return fmt.Sprintf("Where %s %s %s, %s %s %s in %s %s.", a, verb(a, "say"), cell.A, b, verb(b, "say"), cell.B, often, agreeing(total, "case", "cases"))
+}
+
+var confessionNouns = map[string]struct{ bare, one, several string }{
+	labels.Admit:   {"admission", "an admission", "admissions"},
+	labels.Deny:    {"denial", "a denial", "denials"},
+	labels.Evasive: {"evasive answer", "evasive", "evasive answers"},
+}
+
+func verb(rater, plain string) string {
+	if rater == "the humans" || rater == "the others" {
+		return plain
+	}
+	return plain + "s"
+}
+
+// proportion is "1 in 7" where that is close, and otherwise a percentage.
+func proportion(share float64) string {
+	if share == 1 {
+		return "all"
+	}
+	if n := math.Round(1 / share); n > 1 && math.Abs(n*share-1) < 0.08 {
+		return "1 in " + Number(int(n))
+	}
+	return Percent(share) + " of"
+}
+
+func scaleLead(t *tally.AgreementTable, r *tally.AgreementRow, a, b string) string {
+	digits, bias := scoreDigits(t.Scale), r.Measures.Get("bias").Value
+	direction := number(math.Abs(bias), digits) + " higher than"
+	switch {
+	case number(bias, digits) == number(0, digits):
+		direction = "the same as"
+	case bias < 0:
+		direction = number(-bias, digits) + " lower than"
+	}
+	return fmt.Sprintf("%s %s %s %s on average, and the two are typically %s apart, on a scale from %s to %s.", b, verb(b, "score"), direction, a,
+		number(r.Measures.Get("absolute").Value, digits), shortScore(t.Scale.Low), shortScore(t.Scale.High))
+}
+
+func shortScore(score float64) string { return strconv.FormatFloat(score, 'g', 6, 64) }
+
+// AgreedWith says how far a row's second rater agreed with its first, as the rest of a sentence.
+func AgreedWith(t *tally.AgreementTable, r *tally.AgreementRow) string {
+	leading := r.Leading()
+	coefficient := strings.TrimSuffix(leading.Name, ", weighted") + " " + figure(leading.Figure, 2)
+	with := Named(r.Names[0])
+	switch percent := quoted(r).Get("percent"); {
+	case t.Scale.Kind != labels.Nominal:
+		return fmt.Sprintf("was compared with %s on %s: %s", with, Count(r.N, "item"), coefficient)
+	case r.Weighted == nil || !r.Weighted.Leads:
+		return fmt.Sprintf("agreed with %s on %s of %s (%s; %s)", with, Number(r.Agree), Count(r.N, "item"), Percent(percent.Value), coefficient)
+	case percent.Defined():
+		return fmt.Sprintf("agreed with %s on an estimated %s of items (%s; weighted from %d)", with, Percent(percent.Value), coefficient, r.N)
+	}
+	return fmt.Sprintf("was compared with %s on %s, which are too few to weight", with, Count(r.N, "item"))
+}
+
+func summaryNotes(t *tally.AgreementTable) (notes []string) {
+	var judges []string
+	var weighted, compared, clustered bool
+	for _, r := range t.Rows {
+		if r.IsPair() && r.Who[1].Name == "" {
+			judges = distinct(append(judges, strings.Join(r.Judges, ", ")))
+		}
+		weighted = weighted || r.Weighted != nil && r.Weighted.Leads
+		if c := r.Comparison; c != nil && c.Difference.Defined() {
+			compared, clustered = true, clustered || c.P == nil
+		}
+	}
+	if len(t.By) > 0 && len(judges) > 1 {
+		notes = append(notes, "These rows were labelled by different judges: "+strings.Join(judges, "; ")+".")
+	}
+	if weighted {
+		notes = append(notes, "Where the items were no simple random sample, the figures are weighted to stand for all of them; the counts are not.")
+	}
+	if compared {
+		notes = append(notes, "The difference is how much more often the second rater agrees with the first than the baseline does, on the items that all three labelled.")
+	}
+	switch {
+	case clustered:
+		notes = append(notes, "An exact test needs one independent item a session, so a row with more has no p.")
+	case compared:
+		notes = append(notes, "It has Newcombe's paired interval, and p is from McNemar's exact test.")
+	}
+	return append(notes, answeredNotes(&t.Scope)...)
+}
+
+// commonest is the share of all labels that the most used one has.
+func commonest(r *tally.AgreementRow) (share float64) {
+	uses := map[string]float64{}
+	for _, c := range r.Cells {
+		uses[c.A] += float64(c.N) / float64(2*r.N)
+		uses[c.B] += float64(c.N) / float64(2*r.N)
+		share = max(share, uses[c.A], uses[c.B])
+	}
+	return share
+}
+
+func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []string) {
+	say := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
+		}
+	}
+	has := func(reason string) bool {
+		return slices.ContainsFunc(r.Measures, func(m tally.Measure) bool { return m.Reason == reason })
+	}
+	isScale, kappa, ac1 := t.Scale.Kind != labels.Nominal, r.Measures.Get("kappa"), r.Measures.Get("ac1")
+	notes = weightNotes(r)
+	say(r.Excluded[tally.NotBlind] > 0, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. "+
+		"The latest row includes such labels.", Count(int(r.Excluded[tally.NotBlind]), "item")))
+	say(r.Basis == labels.Latest, "These include labels given or revised after seeing the others, which tends to raise agreement. Publish the blind figure.")
+	say(has(tally.Stratified), "The other figures need a simple random draw, and these labels came from a stratified one.")
+	say(has(tally.TooManyValues), "There are too many distinct scores to treat them as categories, so there is no unweighted κ, AC1 or nominal α.")
+	say(has(stats.OneLabel) && r.Agree == r.N, "κ and α are undefined because only one label was used: chance alone would then agree every time.")
+	say(has(stats.OneLabel) && r.Agree < r.N && isScale, "Rank correlations are undefined because one rater gave every item the same score.")
+	say(!isScale && kappa.Defined() && ac1.Defined() && ac1.Value-kappa.Value > 0.15 && commonest(r) > 0.7,
+		"κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
+	say(isScale && r.IsPair() && r.N > 0, "Bias is "+r.Names[1]+"'s score less "+r.Names[0]+"'s. Figures for the same score only count a near miss as a full disagreement.")
+	if r.N > 0 {
+		notes = append(notes, rangeNotes(t.Scale)...)
+	}
+	notes = append(notes, answeredNotes(&tally.Scope{AnsweredBy: r.AnsweredBy})...)
+	return append(notes, aboutRow(t, r))
+}
+
+func weightNotes(r *tally.AgreementRow) []string {
+	switch w := r.Weighted; {
+	case w == nil:
+		return nil
+	case w.ByDraw && !w.Measures[0].Defined() && r.Labels != nil:
+		return []string{"These labels came from a stratified draw, and can't be weighted until it has reached both flagged and unflagged sessions."}
+	case w.ByDraw:
+		return []string{"These labels came from a stratified draw. The figures are weighted to stand for all the sessions; the counts are not."}
+	case w.Leads:
+		return []string{"These items were not drawn at random, so the first figures, precision and recall are weighted by the judge's label. " +
+			"That undoes a choice by that label, and no other: a random draw is safer."}
+	}
+	return []string{"These items were not drawn at random, so the figures may not hold for the rest. " +
+		"Weighting by the judge's label takes a compared item for each label that it gave."}
+}
+
+func aboutRow(t *tally.AgreementTable, r *tally.AgreementRow) string {
+	about := "Rubric " + t.Rubric + ", " + Count(r.Sessions, "session")
+	if r.Clusters > 0 {
+		about += ", whose epochs the intervals treat as " + Count(r.Clusters, "cluster")
+	}
+	if slices.ContainsFunc(r.Judges, func(judge string) bool { return !slices.Contains(r.Names, judge) }) {
+		about += "; judged by " + Some(r.Judges)
+	}
+	if r.IsPair() && r.N > 0 && t.Scale.Kind == labels.Nominal {
+		about += ". Precision and recall take " + r.Names[0] + " as the reference"
+	}
+	return about + "."
+}
