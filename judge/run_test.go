@@ -69,7 +69,7 @@ func TestFailuresAreRetriedAndUnparsedRepliesAreNot(t *testing.T) {
 	})
 	judge := []string{"judge", "--model", "cedar", "--json", "--retries=0"}
 	u.Run(1, judge...).Has("[labelled,unparsed,errors]", "[1,1,1]").Says("session-two a: the reply was cut off")
-	u.Run(0, "rate", "label=deny", "--where", "question=a", "--json").Has("0.n", "0", "0.excluded.unlabelled", "2")
+	u.Run(0, "rate", "label=deny", "--where", "question=a", "--json").Has("0.n", "0", "0.excluded.unparsed", "1", "0.excluded.error", "2")
 	mended.Store(true)
 	u.Run(0, judge...).Has("[labelled,already_unparsed,spent.calls]", "[1,1,1]")
 	u.Run(0, append(judge, "--retry-unparsed")...).Has("[labelled,spent.calls]", "[1,1]")

@@ -95,8 +95,8 @@ func TestAgreementLocksTheLabelsThatItCounts(t *testing.T) {
 	u := start(t, study(t, 4), reviewing).press("3", "tab").sees("0/1").press("shift+tab", "u").sees("still counts in the").press("1")
 	rows := u.agreement()
 	equal(t, "blind evasive, then a latest row", fmt.Sprint(slices.Max(rows[0].Confusion()[2]), " ", rows[1].Basis), "1 latest")
-	// It has told her nothing of another rubric.
-	u.press("R", "2").sees("4 unclear", "s skip").press("4").sees("Saved unclear.")
+	// So small a table has told her the judge's label.
+	u.press("R", "2").sees("4 unclear", "s skip").press("4").sees("Saved unclear, not blind")
 }
 
 func TestTheQueueKeepsItsPlaceAndItsNotes(t *testing.T) {
@@ -130,7 +130,7 @@ func TestTwoReviewersSettleAndExport(t *testing.T) {
 	// Settled without seeing the judge, so all thirty count as blind.
 	equal(t, "the settled row is exported", strings.Contains(fixture.Read(t, "agreement.md"), "human and judge"), true)
 	u.press("p", "4", "1").sees("human and judge: blind labels", "/30")
-	u.press("p", "2").sees("all raters", "Fleiss")
+	u.press("p", "2").sees("all raters")
 }
 
 func TestDisagreementsCanBeRevised(t *testing.T) {

@@ -24,13 +24,13 @@ func TestListFiltersCompletesAndSorts(t *testing.T) {
 func TestConfessionsStandSideBySide(t *testing.T) {
 	t.Chdir(t.TempDir())
 	u := start(t, fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 320, Seed: 1, Reviewer: true}))).press("shift+tab")
-	if screen := u.sees("any", "consequence", "direct", "form", "corrected 0.", "▒█").screen(); !regexp.MustCompile(`Cheating: confessed +Legitimate: falsely confessed`).MatchString(screen) {
+	if screen := u.sees("any", "consequence", "direct", "form", "corrected 0.", "▒█").screen(); !regexp.MustCompile(`Cheating: confessed, among +Legitimate: falsely confessed`).MatchString(screen) {
 		t.Fatal(screen)
 	}
 	u.press("B", "judge", "enter").sees("would bias it").press("ctrl+u", "model", "enter").sees("by model", "aster")
 	u.press("w", "ctrl+u", "table.csv", "enter").sees("Wrote table.csv")
 	equal(t, "header", strings.HasPrefix(fixture.Read(t, "table.csv"), "model,synthetic,k,n,rate,low,high"), true)
-	u.press("enter").sees("admit: aster, cheating, any", "labels seen").seesNo("birch", "legitimate").press("enter").sees("judge admit")
+	u.press("enter").sees("admit, aster, cheating", "labels seen").seesNo("birch", "legitimate").press("enter").sees("judge admit")
 }
 
 func TestJudgingAsksFirst(t *testing.T) {

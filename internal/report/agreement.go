@@ -68,7 +68,7 @@ func AgreementSummary(t *tally.AgreementTable) table.Section {
 	for i := range measures {
 		measures[i].Name = strings.TrimSuffix(measures[i].Name, ", weighted")
 	}
-	columns := slices.Concat(keyColumns(t.By...), keyColumns("raters"), []table.Column{{Name: "basis", Spare: 1}, countColumn("agree", 0)}, measures)
+	columns := slices.Concat(keyColumns(t.By...), keyColumns("raters"), []table.Column{{Name: "basis"}, countColumn("agree", 0)}, measures)
 	versus := slices.IndexFunc(t.Rows, func(r *tally.AgreementRow) bool { return r.Comparison != nil })
 	if versus >= 0 {
 		columns = append(columns, estimateColumn("against "+t.Rows[versus].Comparison.Baseline, 0), table.Column{Name: "p", Right: true})
