@@ -36,16 +36,18 @@ type Options struct {
 }
 
 // Formats are the extensions that File knows.
-var Formats = []string{"md", "html", "tex", "svg", "csv", "jsonl"}
+var Formats = []string{"md", "html", "tex", "svg", "csv", "parquet", "jsonl"}
 
 // ErrExtension is returned for a file whose name doesn't say what to write.
-var ErrExtension = errors.New("the name must end in .html, .md or .tex (the report), .svg (its plots), .csv (labels) or .jsonl (everything)")
+var ErrExtension = errors.New("the name must end in .html, .md or .tex (the report), .svg (its plots), .csv or .parquet (labels) or .jsonl (everything)")
 
 // File writes what the path's extension calls for.
 func File(ctx context.Context, v *query.View, path string, o Options) error {
 	switch format := Format(path); format {
 	case "csv":
 		return Replace(v.Store, path, func(w io.Writer) error { return labelSheet(ctx, v, o, w) })
+	case "parquet":
+		return Replace(v.Store, path, func(w io.Writer) error { return labelsAsParquet(ctx, v, o, w) })
 	case "jsonl":
 		return Replace(v.Store, path, func(w io.Writer) error { return everything(ctx, v, o, w) })
 	case "md", "html", "tex", "svg":

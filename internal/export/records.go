@@ -62,20 +62,17 @@ func labelSheet(ctx context.Context, v *query.View, o Options, w io.Writer) erro
 		}
 		for _, e := range l.Entries {
 			// Values that nobody used still count in AC1, so the rubric goes along.
-			var rubric []byte
+			var rubric string
 			if e.Rubric != "" && !described[e.Rubric] {
-				catalog, err := tx.Catalog()
-				if err != nil {
-					return err
-				}
-				if rubric, err = json.Marshal(catalog.Rubric(e.Rubric)); err != nil {
+				var err error
+				if rubric, err = rubricJSON(tx, e.Rubric); err != nil {
 					return err
 				}
 				described[e.Rubric] = true
 			}
 			row := []string{
 				e.Session, e.Item.Name(), e.Rater, e.Value, e.Note, string(e.Kind), e.Rubric, string(e.Action),
-				strconv.FormatBool(e.Blind), e.Time.Format(time.RFC3339Nano), strconv.Itoa(e.Revision), e.Draw, e.ID, string(rubric),
+				strconv.FormatBool(e.Blind), e.Time.Format(time.RFC3339Nano), strconv.Itoa(e.Revision), e.Draw, e.ID, rubric,
 			}
 			row = append(row, basisCells(&e)...)
 			if synthetic {

@@ -188,3 +188,17 @@ func (h History) Remarks() []*Entry {
 	}
 	return remarks
 }
+
+// Latest returns the entries that hold each rater's latest label.
+func (h History) Latest() map[*Entry]bool {
+	latest, isCurrent := map[*Entry]bool{}, h.currentTest()
+	for _, order := range h.byVoter() {
+		for _, e := range slices.Backward(h.replay(order, isCurrent).standing) {
+			if e.Action == Label {
+				latest[e] = true
+				break
+			}
+		}
+	}
+	return latest
+}
