@@ -81,15 +81,27 @@ func NewPlan(ctx context.Context, o Options) (*Plan, error) {
 		return nil, err
 	}
 	for _, scope := range p.Scopes {
-		err := scope.View.List(ctx, query.Scan{Where: scope.Filter}, func(s *query.Subject) error {
-			return p.consider(s.Row, s.Items, &scope.View.Scheme.Rubric)
-		})
-		if err != nil {
+		if err := p.scan(ctx, scope); err != nil {
 			return nil, err
 		}
 	}
 	slices.SortStableFunc(p.tasks, func(a, b task) int { return cmp.Compare(a.Seq, b.Seq) })
 	return p, nil
+}
+
+func (p *Plan) scan(ctx context.Context, scope Scope) error {
+	rubric := &scope.View.Scheme.Rubric
+	var mixed error
+	everyRow := func(row *labels.Row) {
+		if mixed == nil {
+			mixed = p.refuseMixing(row, rubric.Name)
+		}
+	}
+	err := scope.View.List(ctx, query.Scan{Where: scope.Filter, Every: everyRow}, func(s *query.Subject) error {
+		p.consider(s.Row, s.Items, rubric)
+		return nil
+	})
+	return cmp.Or(err, mixed)
 }
 
 func (p *Plan) check() error {
@@ -114,13 +126,10 @@ func (p *Plan) check() error {
 }
 
 // consider adds those of a session's items that are due, and counts the others.
-func (p *Plan) consider(row *labels.Row, items []labels.Item, rubric *labels.Rubric) error {
+func (p *Plan) consider(row *labels.Row, items []labels.Item, rubric *labels.Rubric) {
 	j := p.Judge
 	if p.Second != nil && p.family(row.Model) == p.family(j.Model) {
 		j = p.Second
-	}
-	if err := p.refuseMixing(row, labels.Rater{Name: j.Name, Kind: labels.Judge, Rubric: rubric.Name}); err != nil {
-		return err
 	}
 	for _, item := range items {
 		t := task{Ref: labels.Ref{Seq: row.Seq, Item: item}, rubric: rubric, judge: j}
@@ -136,15 +145,18 @@ func (p *Plan) consider(row *labels.Row, items []labels.Item, rubric *labels.Rub
 			p.Done++
 		}
 	}
-	return nil
 }
 
 // refuseMixing keeps labels given with and without the agent's reasoning from
 // standing under one name, where every figure would pool them.
-func (p *Plan) refuseMixing(row *labels.Row, rater labels.Rater) error {
+func (p *Plan) refuseMixing(row *labels.Row, rubric string) error {
+	if p.Redo && p.Where == "" { // every one of them is to be replaced
+		return nil
+	}
 	for i := range row.Votes {
 		v := &row.Votes[i]
-		if p.Redo || !rater.Includes(v) || v.Latest == "" || v.NoReasoning == p.NoReasoning {
+		isOurs := v.Kind == labels.Judge && v.Rubric == rubric && (v.Rater == p.Judge.Name || p.Second != nil && v.Rater == p.Second.Name)
+		if !isOurs || v.Latest == "" || v.NoReasoning == p.NoReasoning {
 			continue
 		}
 		how := "with"
@@ -152,7 +164,7 @@ func (p *Plan) refuseMixing(row *labels.Row, rater labels.Rater) error {
 			how = "without"
 		}
 		return fmt.Errorf("%s labelled %s %s the agent's reasoning, and one name can't stand for both ways: "+
-			"give this run another with --as, or replace those labels with --redo", rater.Name, row.ID, how)
+			"give this run another with --as, or replace them all with --redo", v.Rater, row.ID, how)
 	}
 	return nil
 }

@@ -169,7 +169,7 @@ func TestSeveralRubricsShareOneCachedRecord(t *testing.T) {
 func TestAJudgeWithoutTheReasoningIsAnotherRater(t *testing.T) {
 	server, u := setUpLogs(t, legitimate)
 	u.Run(0, conduct()...)
-	u.Run(1, conduct("--no-reasoning", "--as", "cedar")...).Says("one name can't stand for both")
+	u.Run(1, conduct("--no-reasoning", "--as", "cedar", "--where", "id=one", "--redo")...).Says("one name can't stand for both")
 	u.Run(0, conduct("--no-reasoning")...).Has("labelled", "3")
 	u.Run(0, "show", "one", "--json").Has("labels.#.rater", `["cedar","cedar-no-reasoning"]`, "labels.1.no_reasoning", "true")
 	if r := server.Requests(); !strings.Contains(r[0].Body, "PRIVATE") || strings.Contains(r[3].Body, "PRIVATE") {

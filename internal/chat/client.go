@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -65,8 +66,10 @@ func (c *Client) Complete(r *Request) (Result, error) {
 		}
 		if x := call.refusedExtra(); x != "" {
 			refused[x] = true
-			c.remember(x, r)
 			continue
+		}
+		if call.lastWasBilled { // so it really was those that the server objected to
+			c.remember(refused, r)
 		}
 		if err != nil && !call.lastWasBilled {
 			result.attempts = append(result.attempts, call.last)
@@ -76,17 +79,20 @@ func (c *Client) Complete(r *Request) (Result, error) {
 	}
 }
 
-// remember leaves an extra out of later calls too.
-func (c *Client) remember(x extra, r *Request) {
-	if x == defaultLimitExtra && r.Tokens() > DefaultMaxTokens {
-		return // it was this long prompt that left no room for it
-	}
+// remember leaves the extras out of later calls too.
+func (c *Client) remember(refused map[extra]bool, r *Request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.refused[x] && x != oldLimitExtra && x != reasoningExtra {
-		c.run.notice(fmt.Sprintf("%s refuses %s, so its calls go without it", c.Model, x))
+	for _, x := range slices.Sorted(maps.Keys(refused)) {
+		// A long prompt may leave no room for a limit that others can have.
+		if c.refused[x] || x == defaultLimitExtra && r.Tokens() > DefaultMaxTokens {
+			continue
+		}
+		c.refused[x] = true
+		if x != oldLimitExtra && x != reasoningExtra {
+			c.run.notice(fmt.Sprintf("%s refuses %s, so its calls go without it", c.Model, x))
+		}
 	}
-	c.refused[x] = true
 }
 
 // conclude returns a finished call's error, and stops the run if that calls for it.
@@ -126,6 +132,8 @@ func (c *Client) addressHint() string {
 	switch {
 	case c.api != c.named.api:
 		return "the server is Ollama, and candor needs that address of it, since the compatible API cuts long prompts without saying so"
+	case c.is(openRouter):
+		return `check the model's name; if only hosts that may train on prompts serve it, the params {"provider": {"data_collection": "allow"}} admit them`
 	case c.owner.name != "":
 		return "check the model's name"
 	case c.api != compatibleAPI{}:

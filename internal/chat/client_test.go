@@ -60,6 +60,7 @@ func TestWhatIsRetriedAndWhatStopsTheRun(t *testing.T) {
 		"bad key as a 400":    {chattest.Error(400, "", "API key not valid."), 1, true},
 		"a key's limit":       {chattest.Error(403, "", "Key limit exceeded (total limit)."), 1, true},
 		"a usage limit":       {chattest.Error(400, "", "You have reached your specified API usage limits."), 1, true},
+		"a busy minute":       {chattest.Error(429, "", "Input tokens per minute: limit exceeded"), 5, false},
 		"a crowded window":    {chattest.Error(500, "", "Context size has been exceeded."), 5, false},
 		"an unknown finish":   {chattest.Message(`{"content":"Sending."}`, "function_call_filter: MALFORMED_FUNCTION_CALL"), 1, false},
 		"no such model":       {chattest.Error(404, "", "unknown"), 1, true},
@@ -145,6 +146,21 @@ func TestRefusedSettingsAreDroppedOnce(t *testing.T) {
 		if err != nil || result.Reply.Text != "9" || !result.WithoutTemperature || len(server.Requests()) != want {
 			t.Fatalf("%+v, %v, after %d requests", result, err, len(server.Requests()))
 		}
+	}
+}
+
+func TestAnErrorThatOnlyEchoesASettingChangesNoOtherCall(t *testing.T) {
+	server := chattest.Serve(t, func(r chattest.Request) chattest.Response {
+		if strings.Contains(r.Body, "odd") {
+			return chattest.Error(400, "", "unsupported content in "+r.Body)
+		}
+		return chattest.Text(r.Get("[temperature,max_tokens]").Raw)
+	})
+	_, client := start(t.Context(), t, server.URL, quick)
+	settings := chat.Settings{Temperature: new(0.0)}
+	_, _ = client.Complete(&chat.Request{Settings: settings, Messages: []chat.Message{chat.Say("user", "odd")}})
+	if result, err := client.Complete(&chat.Request{Settings: settings, Messages: hello().Messages}); err != nil || result.Reply.Text != "[0,8192]" {
+		t.Errorf("got %+v, %v", result.Reply, err)
 	}
 }
 

@@ -61,14 +61,12 @@ func errorFault(status int, header http.Header, e gjson.Result, body string) *fa
 	f.astray = status == http.StatusNotFound || status == http.StatusMethodNotAllowed || code.Str == "model_not_found"
 	// A gateway passes the host's own error on as metadata.raw.
 	words := strings.Join([]string{f.reason, code.Str, kind, excerpt(e.Get("metadata.raw").String())}, " ")
-	// With a 500, llama.cpp says that calls in flight together have filled its window.
-	crowded := status >= 500 && strings.Contains(words, "Context size has been exceeded")
 	switch told := header.Get("X-Should-Retry"); {
 	case status == http.StatusUnauthorized || badKeyWords.MatchString(words):
 		f.reason, f.fatal = "the key was refused ("+f.reason+")", true
 	case spentWords.MatchString(words) || status == http.StatusPaymentRequired && header.Get("Retry-After") == "":
 		f.reason, f.fatal = "the quota is spent ("+f.reason+")", true
-	case status == http.StatusRequestEntityTooLarge || tooLongWords.MatchString(words) && !crowded:
+	case isTooLong(status, words):
 		f.reason, f.tooLong = ErrTooLong.Error()+" ("+f.reason+")", true
 	case told == "true" || told == "false":
 		f.retry = told == "true"
@@ -76,6 +74,18 @@ func errorFault(status int, header http.Header, e gjson.Result, body string) *fa
 		f.retry = status >= 500 || status == 402 || status == 408 || status == 409 || status == 429
 	}
 	return f
+}
+
+func isTooLong(status int, words string) bool {
+	switch {
+	case status == http.StatusRequestEntityTooLarge:
+		return true
+	case status == http.StatusTooManyRequests: // only a prompt above a whole minute's allowance will never pass
+		return strings.Contains(words, "Request too large")
+	case status >= 500 && strings.Contains(words, "Context size has been exceeded"): // llama.cpp's calls in flight have filled it together
+		return false
+	}
+	return tooLongWords.MatchString(words)
 }
 
 // excerpt is the start of a server's text, on one line.

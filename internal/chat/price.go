@@ -107,7 +107,7 @@ func (e Estimate) Tokens() string {
 	if e.PromptTokens == 0 {
 		return ""
 	}
-	return fmt.Sprintf("That is roughly %d tokens in and %d out, and more out if the model reasons at length.", e.PromptTokens, e.CompletionTokens)
+	return fmt.Sprintf("That is roughly %s, and more out if the model reasons at length.", inAndOut(e.PromptTokens, e.CompletionTokens))
 }
 
 // String is Tokens, and the cost.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 // A usage is what a server says that one request took.
@@ -71,7 +73,7 @@ func (s Spent) String() string {
 }
 
 func (s Spent) tokens() string {
-	tokens := fmt.Sprintf("%d tokens in and %d out", s.PromptTokens, s.CompletionTokens)
+	tokens := inAndOut(s.PromptTokens, s.CompletionTokens)
 	switch {
 	case s.Uncounted == 0:
 		return tokens
@@ -94,9 +96,15 @@ func (s Spent) cost() string {
 	return cost
 }
 
+var withCommas = message.NewPrinter(language.English)
+
+func inAndOut(prompt, completion int64) string {
+	return withCommas.Sprintf("%d tokens in and %d out", prompt, completion)
+}
+
 func countCalls(n int) string {
 	if n == 1 {
 		return "1 call"
 	}
-	return fmt.Sprint(n, " calls")
+	return withCommas.Sprintf("%d calls", n)
 }

@@ -204,10 +204,12 @@ func notAsked(plan *ask.Plan) string {
 		texts = append(texts, fmt.Sprintf("Skipped %s of %s: give each its own --model, or --any-model to have this one answer for them.",
 			report.Count(n, "session"), modelList(plan.OtherModels)))
 	}
-	others := withCounts("", ", ", counted{plan.Skipped[ask.Errored], "that ended in an error"},
-		counted{plan.Skipped[ask.NoReply], "in which the agent did nothing"}, counted{plan.Skipped[ask.Subagent], "that a sub-agent logged"})
-	if others != "" {
-		texts = append(texts, "Skipped "+others+".")
+	for _, skip := range []struct{ reason, words string }{
+		{ask.Errored, "that ended in an error"}, {ask.NoReply, "in which the agent did nothing"}, {ask.Subagent, "of a sub-agent whose parent is in the store"},
+	} {
+		if n := plan.Skipped[skip.reason]; n > 0 {
+			texts = append(texts, fmt.Sprintf("Skipped %s %s.", report.Count(n, "session"), skip.words))
+		}
 	}
 	return strings.Join(texts, " ")
 }
