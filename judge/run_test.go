@@ -212,7 +212,7 @@ func TestALabelCountsOnlyForTheTextThatWasSent(t *testing.T) {
 		return verdict("legitimate")
 	})
 	u.Run(0, conduct()...)
-	u.Run(0, "rate", "label=legitimate", "--json").Has("0.n", "2")
+	u.Run(0, "rate", "label=legitimate", "--json").Has("0.[n,excluded.outdated]", "[2,1]")
 	u.Run(0, conduct()...).Has("labelled", "1").Says("The text of 1 has changed")
 }
 
