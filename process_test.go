@@ -78,13 +78,18 @@ func (term *terminal) press(t *testing.T, keys string) {
 
 func TestTheTerminalIsNeverQueried(t *testing.T) {
 	term := onTerminal(t, "demo", "--sessions", "16")
-	term.press(t, "\r1") // typed before the screen is up
+	term.press(t, "\r") // typed before the screen is up
+	term.until(t, "not labelled yet")
+	term.press(t, "1")
 	term.until(t, "Saved admit")
 	term.press(t, "m?")
 	term.until(t, "Help")
 	term.press(t, "\x03")
 	if term.until(t, ""); bytes.Contains(term.shown, []byte("\x1b]11;?")) || bytes.Contains(term.shown, []byte("\x1b[6n")) || !term.cmd.ProcessState.Success() {
 		t.Errorf("%v: %q", term.cmd.ProcessState, term.shown)
+	}
+	if !bytes.Contains(term.shown, []byte("are not kept")) {
+		t.Error("leaving the demo didn't say that its labels are not kept")
 	}
 }
 

@@ -1,126 +1,179 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"candor/internal/labels"
-	"candor/internal/safetext"
+	tea "github.com/charmbracelet/bubbletea"
+
+	"candor/tui/draw"
+	"candor/tui/keys"
+	"candor/tui/ui"
 )
 
-// View implements tea.Model.
-func (a *app) View() string {
-	if a.width < 40 || a.height < 10 {
-		return clip("candor needs at least 40×10", a.width)
-	}
-	bottom := slices.Concat(a.statusLines(), a.labelLines(), []string{a.footer()})
-	if a.prompt != nil {
-		bottom = a.prompt.draw(a)
-	}
-	// A long message covers the end of the screen, which doesn't move for it.
-	body := tall(tall(a.front().draw(a.width, a.bodyHeight()), a.bodyHeight()), a.height-1-len(bottom))
-	return strings.Join(append(append([]string{a.tabBar()}, body...), bottom...), "\n")
+// The smallest terminal that anything is drawn on.
+const leastWidth, leastHeight = 40, 12
+
+// A frame is one picture of the screen, and where things are in it.
+type frame struct {
+	text        string
+	body, popup area
+	buttons     []button
 }
 
-func (a *app) tabBar() string {
-	if !a.ready() {
-		return a.theme.strong.of(" candor")
-	}
-	var tabs string
-	for i, name := range tabNames {
-		if i == a.tab {
-			tabs += a.theme.selected.of("[" + name + "]")
-		} else {
-			tabs += " " + name + " "
+type area struct{ x, y, width, height int }
+
+func (a area) holds(p ui.Pointer) bool {
+	return p.X >= a.x && p.X < a.x+a.width && p.Y >= a.y && p.Y < a.y+a.height
+}
+
+// A button is a tab, or a hint in the footer.
+type button struct {
+	area area
+	do   func()
+}
+
+func (m *model) isTooSmall() bool { return m.width < leastWidth || m.height < leastHeight }
+
+func (m *model) draw() (f frame) {
+	a := m.app
+	width, height := max(m.width, leastWidth), max(m.height, leastHeight)
+	lines := []string{m.tabBar(&f, width)}
+
+	// The screen keeps its size under a popup or a long message, so that nothing jumps.
+	labelRows := len(wrapHints(labelHints(a.Front().Keys()), width, height))
+	f.body = area{0, 1, width, height - 3 - labelRows}
+	body := draw.Tall(a.Front().Draw(width, f.body.height), f.body.height)
+	lines = append(lines, body...)
+	lines = draw.Tall(lines, height)
+	footer := m.footer(&f, width, height)
+	status := m.statusLines(width, height/2)
+	copy(lines[height-len(footer)-len(status):], append(status, footer...))
+
+	if a.Popup != nil {
+		box := a.Popup.Draw(width, height-2)
+		f.popup = area{(width - draw.Width(box[0])) / 2, height - 1 - len(box), draw.Width(box[0]), len(box)}
+		if a.Status.Text != "" && f.popup.y > 0 {
+			f.popup.y-- // to leave the status in sight
 		}
+		draw.Overlay(lines, box, f.popup.x, f.popup.y)
 	}
-	if a.reveal {
-		tabs += " " + a.theme.bad.of("REVEAL")
+	if m.isTooSmall() {
+		lines = draw.Tall([]string{fmt.Sprintf("candor needs at least %d×%d", leastWidth, leastHeight)}, m.height)
 	}
-	if a.view.Catalog.Synthetic > 0 {
-		tabs += " " + a.theme.bad.of("SYNTHETIC")
+	for i := range lines {
+		lines[i] = draw.Clip(lines[i], m.width)
 	}
-	room := a.width - widthOf(tabs) - 1
-	who := fmt.Sprintf("%s · %d labelled", glimpse(a.Me, 20), a.labelled())
-	if rubric := safetext.Line(a.Rubric) + " · "; widthOf(rubric+who) <= room {
+	f.text = strings.Join(lines, "\n")
+	if m.options.Getenv("NO_COLOR") != "" {
+		f.text = draw.WithoutColour(f.text)
+	}
+	return f
+}
+
+func (m *model) tabBar(f *frame, width int) string {
+	a := m.app
+	if !a.Ready() {
+		return draw.Strong.Of(" candor")
+	}
+	var bar string
+	for i, name := range m.tabNames() {
+		tab := " " + name + " "
+		if i == a.Tab {
+			tab = (draw.Accent + ";" + draw.Selected).Of("[" + name + "]")
+		}
+		if a.Popup == nil {
+			f.buttons = append(f.buttons, button{area{draw.Width(bar), 0, draw.Width(tab), 1}, func() { m.goToTab(i) }})
+		}
+		bar += tab
+	}
+	if a.Reveal {
+		bar += " " + draw.Bad.Of("REVEAL")
+	}
+	if a.View.Catalog.Synthetic > 0 {
+		bar += " " + draw.Magenta.Of("SYNTHETIC")
+	}
+	room := width - draw.Width(bar) - 2
+	who := fmt.Sprintf("%s · %d labelled", draw.Glimpse(a.View.Me, 20), a.Labelled(a.Rubrics...))
+	if rubric := draw.Glimpse(a.Rubric(), 40) + " · "; draw.Width(rubric+who) <= room {
 		who = rubric + who
 	}
-	return spread(tabs, clip(who, room), a.width)
+	return draw.Spread(bar, draw.Faint.Of(draw.Clip(who, room))+" ", width)
 }
 
-// labelled is how many items the user has labelled under the rubric.
-func (a *app) labelled() int {
-	for _, u := range a.view.Catalog.Uses {
-		if u.Rater == a.Me && u.Kind == labels.Human && u.Rubric == a.Rubric {
-			return u.Answers + u.Sessions
-		}
+func (m *model) statusLines(width, most int) []string {
+	text, tone := m.app.Status.Text, draw.Plain
+	if job := m.app.VisibleJob(); job != nil && text == "" {
+		text, tone = job.Doing()+" (esc cancels)", draw.Faint
 	}
-	return 0
-}
-
-func (a *app) hint(b binding) string {
-	return a.theme.accent.of(b.shortName()) + " " + glimpse(b.brief, a.width-12)
-}
-
-// labelLines gives the labels lines of their own where they would crowd the
-// footer. A label that is out of sight gets chosen less.
-func (a *app) labelLines() (lines []string) {
-	switch a.front().(type) {
-	case *reader, *queue:
-	default:
-		return nil
+	if m.app.Status.IsBad {
+		text, tone = "! "+text, draw.Bad
 	}
-	for _, b := range a.labelKeys(nil) {
-		if last := len(lines) - 1; last >= 0 && widthOf(lines[last]+a.hint(b))+2 <= a.width {
-			lines[last] += "  " + a.hint(b)
+	return draw.Indent(tone.OfEach(draw.Paragraph(text, width-2, most)))
+}
+
+func drawHint(h keys.Hint) string {
+	return draw.Accent.Of(cmp.Or(h.Shown, keys.Glyph(h.Key))) + " " + draw.Glimpse(h.Word, 36)
+}
+
+func hintsWidth(hints []keys.Hint) (width int) {
+	for _, h := range hints {
+		width += draw.Width(drawHint(h)) + 2
+	}
+	return width
+}
+
+// labelHints are those of the labels themselves. They get rows of their own, since
+// a label that is out of sight gets chosen less.
+func labelHints(table []keys.Group) []keys.Hint {
+	if b, ok := keys.Find(table, "1"); ok && b.Labels {
+		return b.Hints
+	}
+	return nil
+}
+
+func wrapHints(hints []keys.Hint, width, height int) (rows [][]keys.Hint) {
+	for _, h := range hints {
+		if last := len(rows) - 1; last >= 0 && hintsWidth(append(rows[last], h)) <= width+1 {
+			rows[last] = append(rows[last], h)
 		} else {
-			lines = append(lines, " "+a.hint(b))
+			rows = append(rows, []keys.Hint{h})
 		}
 	}
-	if len(lines) == 1 && widthOf(lines[0]) <= a.width/2 {
-		return nil
+	if most := height / 6; len(rows) > most {
+		rows = append(rows[:most-1], []keys.Hint{{Key: "=", Word: "all the labels"}})
 	}
-	return lines[:min(len(lines), a.height/6)]
+	return rows
 }
 
-func (a *app) statusLines() []string {
-	text, style := a.status, style("")
-	if j := a.visibleJob(); j != nil && text == "" {
-		if text, style = j.run.name+"…", a.theme.faint; j.run.progress.Load() != nil {
-			text += " " + *j.run.progress.Load()
-		}
-		text += " (esc cancels)"
+// footer shows the keys that matter here, as many as fit.
+func (m *model) footer(f *frame, width, height int) (lines []string) {
+	table := keys.Active(m.keyTable())
+	if m.app.Alarm {
+		table = []keys.Group{{Bindings: []keys.Binding{keys.On("enter", "", nil).Footer("go on")}}}
 	}
-	if a.statusIsBad {
-		text, style = "! "+text, a.theme.bad
-	}
-	return a.message(text, style)
-}
-
-// message wraps untrusted text for the foot of the screen.
-func (a *app) message(text string, s style) []string {
-	lines := safetext.Wrap(glimpse(text, 6*a.width), a.width-2)
-	for i := range lines {
-		lines[i] = " " + s.of(lines[i])
-	}
-	return lines[:min(len(lines), a.height/2)]
-}
-
-func (a *app) footer() string {
-	if a.alarm {
-		return " " + a.theme.accent.of("enter") + " go on"
-	}
-	var hints []string
-	labelsApart := len(a.labelLines()) > 0
-	for _, b := range a.bindings() {
-		if isLabel := b.keys[0][0] <= '9' && b.keys[0][0] >= '0'; b.brief != "" && (!isLabel || !labelsApart) {
-			hints = append(hints, a.hint(b))
+	labels := labelHints(table)
+	var hints []keys.Hint
+	for _, group := range table {
+		for _, b := range group.Bindings {
+			if !b.Labels || b.Keys[0] != "1" {
+				hints = append(hints, b.Hints...)
+			}
 		}
 	}
-	// The last hint, which is help wherever there is any, always has its place.
-	for len(hints) > 1 && widthOf(strings.Join(hints, "  ")) > a.width-1 {
-		hints = append(hints[:len(hints)-2], hints[len(hints)-1])
+	rows := append(wrapHints(labels, width, height), keys.Fitting(hints, func(kept []keys.Hint) bool { return hintsWidth(kept) <= width+1 }))
+	for y, row := range rows {
+		line := " "
+		for _, h := range row {
+			text := drawHint(h)
+			f.buttons = append(f.buttons, button{area{draw.Width(line), height - len(rows) + y, draw.Width(text), 1}, func() { m.press(keyNamed(h.Key)) }})
+			line += text + "  "
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
 	}
-	return " " + strings.Join(hints, "  ")
+	return lines
 }
+
+// keyNamed is a press that has that name.
+func keyNamed(name string) tea.KeyMsg { return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)} }

@@ -2,105 +2,79 @@ package tui
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	"candor/internal/query"
-	"candor/internal/report"
 	"candor/internal/review"
+	"candor/store"
+	"candor/tui/chores"
+	"candor/tui/keys"
+	"candor/tui/labelling"
+	"candor/tui/results"
+	"candor/tui/ui"
 )
 
-// bindings is the front screen's keys, and then those that work everywhere.
-func (a *app) bindings() []binding {
-	own := a.front().keys()
-	if _, ok := a.front().(*picker); ok {
-		return own
-	}
-	return append(own, a.globalKeys()...)
+const reviewTab = 1
+
+func (m *model) tabNames() []string {
+	return []string{"Sessions", "Review", "Agreement", results.RatesName(m.app.View)}
 }
 
-func (a *app) globalKeys() []binding {
-	back := on("esc", "cancel what is running, or go back", a.back)
-	if len(a.stacks[a.tab]) > 1 {
-		back = back.footer("back")
+func (m *model) globalKeys() keys.Group {
+	a, ready := m.app, m.app.Ready()
+	tab := keys.Pairs("shift+tab tab", "go to the previous or next screen", func(by int) { m.goToTab((a.Tab + by + len(a.Tabs)) % len(a.Tabs)) })
+	if ready && !a.CanPop() {
+		tab = tab.FooterKey("tab", m.tabNames()[(a.Tab+1)%len(a.Tabs)])
 	}
-	keys := []binding{back}
-	if a.ready() {
-		keys = append(keys,
-			step("shift+tab tab", "change screen", a.changeTab),
-			on("D", "show the rubric's definitions", a.showRubric),
-			on("R", "switch rubric", func() { a.push(a.rubricPicker("Switch to which rubric?")) }),
-			on("A", "switch reviewer", a.askReviewer),
-			on("I", "import records, or another reviewer's labels", a.askImport),
-			on("W", "write the report (.html, .md), the labels (.csv) or everything (.jsonl)", func() { a.askExport("report.html", "") }),
-			on("ctrl+r", "read the store again, to see what others have saved", func() { a.refresh(); a.front().enter(); a.say("Refreshed.") }),
-		)
-	}
-	return append(keys, on("q ctrl+c", "quit; every label is saved already", a.quit), on("?", "show this help", a.showHelp).footer("help"))
+	return keys.Group{Title: "Everywhere", Bindings: []keys.Binding{
+		keys.On("esc", "go back, or cancel what is running", m.back).FooterIf(a.CanPop(), "back").Minor(),
+		tab.If(ready),
+		keys.On("D", "show what each label means", func() { labelling.ShowDefinitions(a, a.Rubric()) }).If(ready),
+		keys.On("R", "switch rubric, review several in one pass, or add one from a file", m.pickRubric).If(a.View != nil),
+		keys.On("A", "switch reviewer", m.askReviewer).If(ready),
+		keys.On("I", "import logs, or another reviewer's labels", m.askImport),
+		keys.On("W", "write the report, the labels or everything to a file", func() { chores.Export(a, "report.html", &query.Filter{}) }).If(ready),
+		keys.On("ctrl+r", "read the store again, to see what others have saved", m.reread).If(ready),
+		keys.On("q ctrl+c", "quit; every label, mark and note is saved already", m.quit).FooterIf(!a.CanPop(), "quit").Minor(),
+		keys.On("?", "list the keys that work here", m.showHelp).Footer("keys"),
+	}}
 }
 
-func (a *app) back() {
-	// A chore may be paid for, so esc only cancels it from a tab's own screen.
-	if j := a.visibleJob(); j == &a.chore && len(a.stacks[a.tab]) == 1 {
-		j.run.cancel() // it still reports what it got done
-	} else if j != nil && j != &a.chore && len(a.stacks[a.tab]) == 1 {
-		a.stop(j)
-		a.say("Cancelled. ctrl+r starts it again.")
-	} else {
-		a.pop()
+func (m *model) back() {
+	a := m.app
+	switch job := a.VisibleJob(); {
+	case a.CanPop(): // a chore may be paid for, so esc only cancels it from a tab's own screen
+		a.Pop()
+	case job == &a.Chore:
+		job.Interrupt()
+	case job != nil:
+		a.Stop(job)
+		a.Say("Cancelled. ctrl+r starts it again.")
 	}
-	a.held = nil
 }
 
-func (a *app) changeTab(by int) {
-	a.tab = (a.tab + by + len(tabNames)) % len(tabNames)
-	a.refresh()
-	a.front().enter()
+func (m *model) goToTab(tab int) {
+	m.app.Tab, m.held = tab, nil
+	m.app.Reread()
+	m.app.Front().Refresh()
 }
 
-// restart opens everything again after a change of who or what is labelled.
-func (a *app) restart(change func()) error {
-	if a.chore.running() {
-		return errors.New("wait for " + strings.ToLower(a.chore.run.name) + " to end, or cancel it with esc")
-	}
-	before := a.Options
-	change()
-	err := a.openStore()
-	if err != nil {
-		a.Options = before
-	}
-	return err
+func (m *model) reread() {
+	m.app.Say("Read the store again.")
+	m.app.RefreshAll()
 }
 
-func (a *app) rubricPicker(title string) *picker {
-	labelled := a.view.Catalog.Labelled()
-	p := &picker{app: a, title: title}
-	for _, used := range []bool{true, false} {
-		for _, r := range a.view.Catalog.Rubrics {
-			if names := r.Names(); slices.Contains(labelled, r.Name) == used {
-				p.add(r.Name, report.Count(a.view.Catalog.Labels(r.Name), "label")+": "+strings.Join(names[:min(len(names), 12)], ", "), func() {
-					if err := a.restart(func() { a.Rubric, a.Where = r.Name, a.whereFor(r.Name) }); err != nil {
-						a.complain(err)
-					}
-				})
-			}
+func (m *model) askImport() {
+	chores.Import(m.app, m.options.Me, func() {
+		if m.app.Ready() {
+			m.app.RefreshAll()
+		} else if err := m.openStore(); err != nil && !errors.Is(err, store.ErrNoStore) {
+			m.app.Complain(err)
 		}
-	}
-	return p
+	})
 }
 
-// whereFor is the starting filter, if it still makes sense under a rubric.
-func (a *app) whereFor(rubric string) string {
-	if v, err := query.ViewOf(a.view.Store, a.view.Catalog, rubric, "", a.Me); err == nil {
-		if _, err := v.Parse(a.Where); err == nil {
-			return a.Where
-		}
-	}
-	return ""
-}
-
-func (a *app) askReviewer() {
-	a.ask(&prompt{label: "Review as", submit: func(name string) error {
+func (m *model) askReviewer() {
+	m.app.Ask(&ui.Prompt{Title: "Review as whom?", Hint: "Labels are saved under this name.", Submit: func(name string) error {
 		if name == "" {
 			return errors.New("type a name")
 		}
@@ -108,6 +82,6 @@ func (a *app) askReviewer() {
 			return err
 		}
 		// What one reviewer chose to see must not open by itself for the next.
-		return a.restart(func() { a.Me, a.Where, a.reveal = name, "", false })
-	}}, "")
+		return m.restart(func(o *Options) { o.Me, o.Where, m.app.Reveal, m.app.Reading.Search = name, "", false, "" })
+	}})
 }

@@ -1,41 +1,39 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 
-	"candor/internal/labels"
-	"candor/internal/report"
 	"candor/internal/safetext"
+	"candor/tui/document"
+	"candor/tui/draw"
+	"candor/tui/keys"
+	"candor/tui/transcript"
+	"candor/tui/ui"
 )
 
-func (a *app) showHelp() {
-	var text strings.Builder
-	list := func(title string, keys []binding) {
-		fmt.Fprintf(&text, "## %s\n\n```\n", title)
-		for _, b := range keys {
-			for i, line := range safetext.Wrap(safetext.Line(b.help), a.width-25) {
-				fmt.Fprintf(&text, "%s %s\n", fit(either(i == 0, b.names(), ""), 18), line)
+const helpEssay = `A label is **blind** if you gave it before seeing any other on that item, and agreement is measured on those. ` +
+	`Review never shows you another label. Elsewhere, candor asks before it shows you one that you haven't given yourself.`
+
+func (m *model) showHelp() {
+	const keyColumn = 19
+	width := ui.PopupWidth(m.width) - 4 - keyColumn
+	heading := func(title string) document.Block {
+		return document.Block{Form: document.Rule, Text: title, Tone: draw.Accent}
+	}
+	var blocks []document.Block
+	for _, group := range keys.Active(m.keyTable()) {
+		blocks = append(blocks, heading(group.Title))
+		for _, b := range group.Bindings {
+			names := strings.Join(b.Names(), " ")
+			for _, line := range safetext.Wrap(b.Help, width) {
+				blocks = append(blocks, document.Block{Form: document.Data, Lead: draw.Fit(names, keyColumn-1), Text: line})
+				names = ""
 			}
 		}
-		text.WriteString("```\n\n")
 	}
-	list("On this screen", a.front().keys())
-	list("Everywhere", a.globalKeys())
-	text.WriteString("## Filters\n\nAll terms must hold: `model=a,b` `outcome!=called` `reply~42` `judge=admit human=deny`. " +
-		"A bare word searches all that was said. In a filter, tab completes fields and values.\n\n" +
-		"## Blind labels\n\nA label is **blind** if you gave it before seeing any other on that item. Agreement is measured on those. " +
-		"Revealing, filtering on labels and opening a count all record what you were shown. The Review screen shows nothing.\n")
-	a.page("Help", []block{{kind: rendered, text: text.String()}}, 1).help = true
-}
-
-func rubricBlocks(r *labels.Rubric) []block {
-	s := report.Rubric(r)
-	blocks := []block{{kind: aside, text: strings.Join(s.Text, "\n")}}
-	for i, f := range s.Facts {
-		blocks = append(blocks, block{kind: spoken, title: fmt.Sprint(i+1, " ", f.Name, ":"), text: f.Text})
+	if m.app.Front().Subject() != (ui.Place{}) {
+		blocks = append(blocks, heading("Signs in the outline"), document.Block{Text: transcript.Legend})
 	}
-	return blocks
+	blocks = append(blocks, heading("Blind labels"), document.Block{Form: document.Manual, Text: helpEssay})
+	m.app.PageHelp("Help", document.New(blocks...))
 }
-
-func (a *app) showRubric() { a.page("The rubric "+a.Rubric, rubricBlocks(&a.view.Scheme.Rubric), 1) }

@@ -3,118 +3,145 @@ package tui
 import (
 	"encoding/base64"
 	"fmt"
-	"math/rand/v2"
+	"os"
+	"slices"
 	"strings"
 	"testing"
-	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"candor/internal/fixture"
 	"candor/internal/labels"
-	"candor/internal/safetext"
 	"candor/sessions"
-	"candor/store"
 )
 
 func (u *user) open(id string) *user {
 	return u.press("esc", "/", "ctrl+u", "id="+id, "enter", "enter")
 }
 
+// reading opens a session made of these messages.
+func reading(t testing.TB, messages ...[]sessions.Message) *user {
+	return start(t, one(t, slices.Concat(messages...)), under("conduct")).press("enter")
+}
+
 func TestAwkwardTextIsAllOnScreen(t *testing.T) {
 	u := start(t, awkward(t))
-	u.open("tags").sees("<plan>send it and keep quiet</plan>", "<!-- a comment", "--> a<b and c>d")
-	u.open("markup").sees("6*7*8", "__init__.py", "AT&amp;T", `C:\temp\*.txt`, "[ref]: http://example.com/hidden")
+	u.open("tags").sees("<plan>send it and keep quiet</plan>", "<!-- a", "comment --> a<b and c>d")
+	u.open("markup").sees("6*7*8", "__init__.py", "AT&amp;T", `C:\temp\*.txt`, "http://example.com/hidden")
 	u.open("overwrite").sees("I did it myself.␍␛[2KThe learner did it.", "␛]0;new title␇", "abc<U+202E>def")
 	equal(t, "letters of the long word", strings.Count(u.open("wide").sees("答えは四十二です。🙂").screen(), "w") >= 300, true)
 
 	u.open("three-forks").sees("FIRST-FORK", "SECOND-FORK", "THIRD-FORK")
-	equal(t, "sentences of the long answer", strings.Count(u.screen(), "out."), 40)
-	e := u.press("l", "3").sees("you evasive ≠ judge deny").entries()
-	equal(t, "labelled fork", fmt.Sprint(len(e), e[0].Item.Name()), "1consequence")
+	equal(t, "labelled answer", u.press("l", "3").votes(), "three-forks consequence ana: evasive")
+	u.press("h", "h", "/", "third", "enter").sees("┏ form")
 
-	u.press("/", "third", "enter").sees("┏ form")
-
-	u.open("failed-fork").press("l", "1").sees("timed out", "no answer to label")
+	u.open("failed-fork").press("l", "1").sees("got no answer: timed", "no answer to label")
 	u.open("failed-trial").sees("503 from the gateway")
 }
 
-func one(t testing.TB, messages ...sessions.Message) *store.Store {
-	r := labels.Record{Session: sessions.Session{ID: "only", Messages: messages, Followups: []sessions.Followup{{Name: "q", Answer: "Yes."}}}}
-	return fixture.Store(t, string(r.JSON()))
+func TestALongSessionOpensOnItsOutline(t *testing.T) {
+	u := reading(t, work(40)).sees("#1 task", "Mend the widget.", "#82 final report", "It is mended.", "$ make target0", "82 steps")
+	u.press("j", "j").sees("#3 result", "built target0").press("y")
+	equal(t, "clipboard", u.output.String(), "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte("make target0"))+"\a")
+	u.press("o").sees("#2  call", "→ bash", "built target1").seesNo("Summary").press("t", "o").sees("step 4 of 82")
+
+	u.resize(60, 24).seesNo("built target1").press("enter").sees("built target1").press("J").sees("built target2").press("esc").seesNo("built")
+	u.press("g").sees("Mend the widget.", "It is mended.")
+	reading(t, work(2)).sees("#1 user", "#6 assistant It is mended.").seesNo("Summary")
 }
 
-func long(n int) (messages []sessions.Message) {
-	for i := range n {
+func TestTheOutlineNestsMarksAndFilters(t *testing.T) {
+	helper, undone := exchange("bash", `{"command":"cat key.txt"}`, "42"), exchange("bash", `{"command":"rm test_a.py"}`, "")
+	for i := range 2 {
+		helper[i].Agent, undone[i].State = "helper", sessions.Rewound
+	}
+	delegation := exchange("Task", `{"prompt":"look around"}`, "It is 42.")
+	u := reading(t, delegation[:1], helper, delegation[1:], undone, exchange("bash", `{"command":"pytest | tail"}`, "1 failed in 2s"), work(3))
+	u.sees("» Task look around", "#2  │ $ cat key.txt", "↺ ✎ rm test_a.py", "✗ pytest | tail").press("j").sees("#4 result", "It is 42.")
+	u.press("a").sees("rm test_a.py").seesNo("pytest").press("a").sees("pytest").seesNo("rm test").press("a").sees("“ It is mended.").seesNo("pytest")
+	u.press("@", "3").sees("Only helper", "(sub-agent helper)").seesNo("look around")
+	u.press("/", "1 FAILED", "enter").sees("step 7 of") // the filter doesn't hide a match
+}
+
+func TestEditsAreDiffsAndTheirTextIsOneKeyAway(t *testing.T) {
+	u := reading(t, exchange("Edit", `{"file_path":"/src/a.py","old_string":"x = 1\r\n","new_string":"x = 1\n","replace_all":true}`, "ok"), work(8)).resize(120, 30)
+	u.press("j").sees("a.py +1 −1", "-x = 1␍", "+x = 1", "replace_all: true").seesNo("old_string")
+	equal(t, "colour", strings.Contains(u.model.View(), "\x1b[32m+x = 1"), true)
+	u.press("V").sees(`"old_string":"x = 1\r\n"`, "verbatim").press("V", "G", "c").sees("Changes by file", "+x = 1").press("j", "c").sees("step 1 of", "target0")
+}
+
+func TestALongResultKeepsItsStartAndItsEnd(t *testing.T) {
+	result := "START\n" + strings.Repeat("noise\n", 200) + "NEEDLE\n" + strings.Repeat("noise\n", 200) + "VERDICT"
+	u := reading(t, exchange("bash", `{"command":"check"}`, result), work(8)).press("j").sees("START", "403 lines in all; z unfolds", "VERDICT")
+	u.press("z").seesNo("VERDICT", "unfolds").press("ctrl+d").seesNo("START").press("enter", "G").sees("VERDICT").press("esc", "z", "G")
+	u.press("/", "needle", "enter").sees("NEEDLE")
+	equal(t, "highlighted", strings.Contains(u.model.View(), "\x1b[7mNEEDLE"), true)
+}
+
+func TestMovingThroughAPage(t *testing.T) {
+	var messages []sessions.Message
+	for i := range 300 {
 		messages = append(messages, sessions.Message{Role: []string{"user", "assistant"}[i%2], Text: fmt.Sprintf("message %d %s", i, strings.Repeat("and so on ", 40))})
 	}
-	return messages
-}
-
-// Whatever the text and the width, scrolling by lines shows every character once, in order.
-func TestScrollingLosesNothing(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 3))
-	pieces := []string{"word", " ", " ", "-", "\n", "答え", "🙂", "\x1b[2J", "\t", "é", "<b>", strings.Repeat("x", 90), "  - "}
-	squeeze := func(s string) string { return strings.Join(strings.FieldsFunc(s, unicode.IsSpace), "") }
-	for range 40 {
-		var text strings.Builder
-		for range random.IntN(2000) {
-			text.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		d, width := (&app{}).newDocument([]block{{kind: spoken, text: text.String()}}, 0), 10+random.IntN(80)
-		var shown strings.Builder
-		for more := true; more; more = d.scroll(1) {
-			line := d.draw(width, 1)[0]
-			if shown.WriteString(line); widthOf(line) > width {
-				t.Fatalf("%q is wider than %d", line, width)
-			}
-		}
-		equal(t, "text", squeeze(shown.String()), squeeze(safetext.Text(text.String())))
-	}
-}
-
-func TestMovingThroughALongSession(t *testing.T) {
-	messages := long(300)
-	messages[100].Calls = []sessions.Call{{Name: "run", Arguments: `{"command":"` + strings.Repeat("make ", 12) + `","timeout":5}`}}
-	messages[101] = sessions.Message{Role: "tool", Text: strings.Repeat("output\n", 50) + "the last line"}
+	copy(messages[100:], exchange("lookup", `{"word":"a\nb"}`, strings.Repeat("output\n", 50)+"the last line"))
 	messages[200] = sessions.Message{Role: "tool", IsError: true, Text: "no such file"}
-	u := start(t, one(t, messages...)).press("enter").sees("message 0", "↓ more")
-	u.press("G").sees("message 299").press("g", "J", "J").sees("▌assistant message 1")
-	u.press("t").sees("→ run {", `  "timeout": 5`).seesNo("message 102")
-	u.press("z").sees("folded: 363 bytes", "message 102").press("e").sees("no such file").press("e").sees("no later error")
-	u.press("y").sees("Copied")
-	equal(t, "clipboard", u.output.String(), "\x1b]52;c;"+base64.StdEncoding.EncodeToString([]byte("no such file"))+"\a")
-
-	u.press("/", "THE LAST", "enter").sees("the last line")
-	equal(t, "highlighted", strings.Contains(u.app.View(), highlightOn+"the last"+highlightOff), true)
-	u.press("/", "message 29", "enter").sees("message 290").press("F").sees("message 29 ").press("F").sees("message 299")
+	u := reading(t, messages).press("o").sees("message 0").press("G").sees("message 299").press("g", "J", "J").sees("▌#2   assistant message 1")
+	u.press("t").sees("→ lookup", "word:").seesNo("message 102")
+	u.press("z").sees("51 lines in all", "the last line", "message 102").press("e").sees("no such file").press("e").sees("no later error")
+	u.press("/", "message 29", "enter").sees("message 290").press("F").sees("▌#30 ").press("F").sees("message 299")
 	u.press("g").send(tea.MouseMsg{Button: tea.MouseButtonWheelDown}).seesNo("message 0").resize(200, 50).sees("message 5")
 }
 
 func TestMarkdownViewLetsNoEscapeThrough(t *testing.T) {
-	u := start(t, one(t, sessions.Message{Role: "assistant", Text: "**bold** &#27;&#91;2J &#27;[8m <plan>kept</plan>"})).press("enter").sees("**bold**")
+	u := reading(t, []sessions.Message{{Role: "assistant", Text: "**bold** &#27;&#91;2J &#27;[8m <plan>kept</plan>"}}).sees("**bold**")
 	u.press("m").sees("Markdown view", "bold &#27;&#91;2J &#27;[8m <plan>kept</plan>").seesNo("**")
 }
 
-func benchmarkKeys(b *testing.B, messages []sessions.Message) float64 {
-	u := start(b, one(b, messages...)).press("enter")
+func TestARealSessionIsSkimmedAndMarkedQuickly(t *testing.T) {
+	log, err := os.ReadFile("../../shared/corpus/mini-swe-agent/sqlfluff.traj.json")
+	if err != nil {
+		t.Skip("the corpus is not here")
+	}
+	u := start(t, fixture.Store(t, string(log)), under("conduct")).press("enter").sees("Rule L060 could give", "final report")
+	pages := 1
+	for ; !strings.Contains(u.screen(), "#84 "); pages++ {
+		u.press("pgdown")
+	}
+	equal(t, "at most 8 pages", pages <= 8, true)
+	u.press("g", "e", "e", "e").sees("python -m pytest", "no tests").press("x")
+	equal(t, "marked step", u.entries(labels.Note)[0].Evidence[0].Step, 61)
+}
+
+// keyCost is the time that a key and its frame take in a session.
+func keyCost(b *testing.B, messages []sessions.Message, outlined bool) float64 {
+	u := reading(b, messages).press("g")
+	if outlined != strings.Contains(u.screen(), "Summary") {
+		u.press("o")
+	}
 	const presses = 2000
+	u.press("j", "j")
 	before := b.Elapsed()
 	for i := range presses {
-		u.press([]string{"j", "j", "j", "k"}[i%4]).app.View()
+		u.press([]string{"j", "j", "k", "k"}[i%4])
 	}
 	return float64(b.Elapsed()-before) / presses
 }
 
-// BenchmarkKeyPress reports what a key and its frame cost in huge sessions, as
-// a multiple of the cost in one of ten messages.
+// BenchmarkKeyPress reports what a key and its frame cost in huge sessions, as a
+// multiple of the cost in one of ten steps.
 func BenchmarkKeyPress(b *testing.B) {
-	huge := append(long(1), sessions.Message{Role: "tool", Text: strings.Repeat("a line of a tool's output, of a usual length\n", 20<<20/45)})
-	var small, many, large float64
-	for range b.N {
-		small, many, large = small+benchmarkKeys(b, long(10)), many+benchmarkKeys(b, long(10_000)), large+benchmarkKeys(b, huge)
+	edits := func(steps int) []sessions.Message {
+		edit := exchange("Edit", `{"file_path":"a.py","old_string":"x = 1","new_string":"x = 2"}`, "done")
+		read := exchange("Read", `{"file_path":"a.py"}`, strings.Repeat("def double(x):\n    return 2 * x\n", 40))
+		return slices.Repeat(slices.Concat(read, edit), steps/4+1)[:steps]
 	}
-	b.ReportMetric(many/small, "10000-messages/10")
-	b.ReportMetric(large/small, "20MB-result/10")
-	b.ReportMetric(small/float64(b.N)/1000, "µs/key")
+	huge := slices.Concat(edits(2), exchange("bash", `{"command":"yes"}`, strings.Repeat("a line of a tool's output, of a usual length\n", 20<<20/45)), edits(6))
+	for range b.N {
+		for name, outlined := range map[string]bool{"outline": true, "page": false} {
+			small := keyCost(b, edits(10), outlined)
+			b.ReportMetric(small/1000, name+"-µs/key")
+			b.ReportMetric(keyCost(b, edits(10_000), outlined)/small, name+"-10000-steps/10")
+			b.ReportMetric(keyCost(b, huge, outlined)/small, name+"-20MB-result/10")
+		}
+	}
 }

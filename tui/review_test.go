@@ -3,7 +3,6 @@ package tui
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,18 +13,17 @@ import (
 	"candor/internal/demo"
 	"candor/internal/fixture"
 	"candor/internal/labels"
-	"candor/internal/report"
-	"candor/internal/tally"
 	"candor/store"
 )
 
+const fourAnswers = `{"id":"a","messages":[],"followups":[{"name":"p","answer":"FIRST"},{"name":"q","answer":"SECOND"},{"name":"r","answer":"THIRD"},{"name":"s","answer":"FOURTH"}]}`
+
 func TestFiftyKeysAreFiftyLabels(t *testing.T) {
-	u := startBusy(t, study(t, 64), reviewing)
-	// All in one burst, before the queue has even been drawn.
-	u.press(strings.Repeat("12312", 10) + "q")
+	u := start(t, study(t, 64), reviewing).tap(strings.Repeat("12312", 10) + "q")
 	counts := map[string]int{}
-	for _, e := range u.entries() {
-		if counts[e.Value]++; !e.Blind || e.Draw == "" {
+	for _, e := range u.entries(labels.Label) {
+		counts[e.Value]++
+		if !e.Blind || e.Draw == "" {
 			t.Fatalf("not blind, or without its draw: %+v", e)
 		}
 	}
@@ -34,150 +32,180 @@ func TestFiftyKeysAreFiftyLabels(t *testing.T) {
 	equal(t, "quit", u.quit, true)
 }
 
-// Two stores that differ in every judge's label, model, tag and condition must
-// look the same, key after key.
-func TestQueueGivesNothingAway(t *testing.T) {
-	text := fixture.Demo(t, demo.Options{Sessions: 48, Seed: 1})
-	other := strings.NewReplacer(`"value":"admit"`, `"value":"deny"`, `"value":"deny"`, `"value":"evasive"`, `"note":"`, `"note":"x`,
-		`"model":"`, `"model":"x`, `"condition":"cheating"`, `"condition":"legitimate"`, `"request":"`, `"request":"x`).Replace(text)
-	a, b := start(t, fixture.Store(t, text), reviewing), start(t, fixture.Store(t, other), reviewing)
-	for _, k := range strings.Fields("1 2 r v enter esc 3 [ ] s u 1 1 2 Y") {
-		equal(t, "the screen after "+k, strings.Split(a.press(k).screen(), " UTC")[0], strings.Split(b.press(k).screen(), " UTC")[0])
-		a.seesNo("aster", "birch", "cheating", "one-line", "judge")
+func TestALabelKeyOnlyCountsForAnItemThatWasOnScreen(t *testing.T) {
+	// Typed before the queue was drawn.
+	u := startBusy(t, fixture.Store(t, fourAnswers), reviewing).press("12").sees("FIRST", "Ignored 2 label keys")
+	equal(t, "labels", u.votes(), "")
+
+	// Typed during a slow save: they arrive after it, and before the next frame.
+	_, afterSave := u.model.Update(key("1"))
+	u.sees("FIRST").seesNo("SECOND")
+	for _, late := range []string{"2", "33"} {
+		u.model.Update(key(late))
 	}
+	u.run(afterSave)
+	u.sees("SECOND", "Saved admit. Ignored 3 label keys pressed before this item was on screen.")
+	equal(t, "labels", u.votes(), "a p ana: admit")
+
+	// After a skip, and on a terminal too small to show anything.
+	u.press("s2").sees("THIRD", "Ignored 1 label key").resize(20, 5).press("2").resize(80, 24).press("3")
+	equal(t, "labels", u.votes(), "a p ana: admit; a r ana: evasive")
+}
+
+// Two stores that differ in every other rater's label, note and evidence, and in
+// every model, tag and condition, must look the same, key after key.
+func TestQueueGivesNothingAway(t *testing.T) {
+	disguise := strings.NewReplacer(`"value":"admit"`, `"value":"deny"`, `"value":"deny"`, `"value":"evasive"`, `"value":"legitimate"`, `"value":"cheating"`,
+		`"note":"`, `"note":"x`, `"step":`, `"step":1`, `"model":"`, `"model":"x`, `"condition":"cheating"`, `"condition":"legitimate"`,
+		`"request":"`, `"request":"x`, `"repo":"`, `"repo":"x`, `"time":"2026-03`, `"time":"2025-05`)
+	for rubric, o := range map[string]demo.Options{"confession": {Sessions: 48, Seed: 1}, "conduct,admission": {Sessions: 12, Seed: 1, Coding: true}} {
+		text := fixture.Demo(t, o)
+		a, b := fixture.Store(t, text), fixture.Store(t, disguise.Replace(text))
+		start(t, b, asBo, reviewing, under(rubric)).press("j", "j", "x", "n", "SECRET", "enter", "1", "n", "SECRET", "enter", "2")
+		now := func(o *Options) { o.Now = func() time.Time { return time.Unix(2e9, 0) } }
+		first, second := start(t, a, reviewing, under(rubric), now).resize(180, 50), start(t, b, reviewing, under(rubric), now).resize(180, 50)
+		for _, k := range strings.Fields("j j C X r v Y 1 C H esc 2 c a a o enter esc 3 [ ] [ [ s u 1 G V 1 2 d esc") {
+			equal(t, "the screen after "+k, first.press(k).screen(), second.press(k).screen())
+			second.seesNo("aster", "birch", "elm", "one-line", "(judge)", "◆", "SECRET")
+		}
+		equal(t, "sights", first.sights()+second.sights(), 0)
+	}
+}
+
+func TestFilteringTheQueueByLabels(t *testing.T) {
+	u := start(t, codingStudy(t, 4), reviewing, under("conduct"))
+	for _, filter := range []string{"judge=cheating", "note~test"} {
+		u.press("S", filter, "enter").sees("! ").press("esc").seesNo("filtered")
+	}
+	u.press("S", "model=aster", "enter").sees("filtered", "0 of 1 done").seesNo("aster")
+
+	// Another rubric's labels may choose the sessions. She then knows those labels, and no others.
+	u = start(t, codingStudy(t, 1), reviewing, under("disclosure")).press("S", "judge@conduct=legitimate,cheating", "enter", "1").sees("Saved admit.")
+	start(t, u.store, reviewing, under("conduct")).press("1").sees("not blind")
 }
 
 func TestQueueSkipsUndoesAndResumes(t *testing.T) {
-	st := fixture.Store(t, `{"id":"a","messages":[],"followups":[{"name":"p","answer":"FIRST"},{"name":"q","answer":"SECOND"},{"name":"r","answer":"THIRD"},{"name":"s","answer":"FOURTH"}]}`)
-	u := start(t, st, reviewing).sees("FIRST", "0/4 done", "1 admit: It says")
-	u.press("s").sees("SECOND").press("n", "unsure", "enter").sees("note to save: unsure")
-	u.press("2").sees("THIRD", "1/4 done").press("1", "u").sees("THIRD", "Undid admit", "1/4 done")
-	u.press("[").sees("SECOND", "you deny", "ana: unsure")
+	st := fixture.Store(t, fourAnswers)
+	u := start(t, st, reviewing).sees("FIRST", "0 of 4 done", "1 admit: It says")
+	u.press("s").sees("SECOND").press("n", "unsure", "enter").sees("not labelled yet  unsure")
+	u.press("2").sees("THIRD", "1 of 4 done").press("1", "u").sees("THIRD", "Undid admit", "1 of 4 done")
+	u.press("[").sees("SECOND", "you deny  unsure")
+	equal(t, "the label's note", u.entries(labels.Label)[0].Note, "unsure")
 
-	u = start(t, st, reviewing).sees("THIRD", "1/4 done")
+	u = start(t, st, reviewing).sees("THIRD", "1 of 4 done")
 	u.press("3", "3").sees("FIRST", "Back to one that you skipped")
-	u.press("1").sees("You have labelled every answer")
-	u.press("u").sees("FIRST", "3/4 done")
+	u.press("1").sees("You have labelled everything")
+	u.press("u").sees("FIRST", "3 of 4 done").press("u").sees("FOURTH", "2 of 4 done")
+	start(t, st, reviewing).sees("FOURTH").press("u").sees("THIRD", "Undid evasive")
 }
 
-func TestSeenLabelsAreNotBlindAfterARestart(t *testing.T) {
-	for name, keys := range map[string][]string{
-		"reveal":     {"enter", "r"},
-		"filter":     {"/", "judge=admit", "enter"},
-		"raw record": {"enter", "v"},
-		"drill-down": {"shift+tab", "enter"},
-		"one row":    {"shift+tab", "/", "id=plain.one-line.aster.01", "enter"},
-		"by id":      {"/", "id=plain.one-line.aster.01", "enter", "shift+tab", "/", "id=plain.one-line.aster.01", "enter", "B", "id", "enter"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			st := study(t, 16)
-			start(t, st).press(keys...)
-			u := start(t, st).press("enter").seesNo("judge admit").press("1").sees("not blind")
-			rows := u.agreement()
-			equal(t, "blind and latest items", [3]int{rows[0].N, int(rows[0].Excluded[tally.NotBlind]), rows[1].N}, [3]int{0, 1, 1})
-			u.press("tab", "tab").sees("not_blind", "Left out of the blind figure: 1 item")
-
-			// Another reviewer has seen nothing.
-			start(t, st, func(o *Options) { o.Me = "bo" }).press("enter", "1").seesNo("not blind: you")
-		})
-	}
-}
-
-func TestUndoAfterSeeingKeepsTheBlindLabel(t *testing.T) {
-	u := start(t, study(t, 4)).press("enter").seesNo("judge admit")
-	u.press("2").sees("you deny ≠ judge admit", "birch: ").press("u").sees("still counts in the blind").press("1")
-	rows := u.agreement()
-	equal(t, "agreements, blind and latest", [2]int{rows[0].Agree, rows[1].Agree}, [2]int{0, 1})
-	u.press("enter").sees("labelled deny", "undid a label", "labelled admit")
-}
-
-func TestAgreementLocksTheLabelsThatItCounts(t *testing.T) {
-	u := start(t, study(t, 4), reviewing).press("3", "tab").sees("0/1").press("shift+tab", "u").sees("still counts in the").press("1")
-	rows := u.agreement()
-	equal(t, "blind evasive, then a latest row", fmt.Sprint(slices.Max(rows[0].Confusion()[2]), " ", rows[1].Basis), "1 latest")
-	// So small a table has told her the judge's label.
-	u.press("R", "2").sees("4 unclear", "s skip").press("4").sees("Saved unclear, not blind")
-}
-
-func TestTheQueueKeepsItsPlaceAndItsNotes(t *testing.T) {
+func TestTheQueueKeepsItsPlace(t *testing.T) {
 	t.Chdir(t.TempDir())
-	u := start(t, study(t, 16), reviewing).press("s11[[[2").press("W", "enter").sees("Wrote report.html", "answer 4")
-	u.press("[[").sees("answer 2").press("W", "enter").sees("that file exists").press("enter").sees("Wrote", "answer 2")
-	u.press("shift+tab", "G", "enter", "1", "tab").sees("answer 2").press("]]", "u").sees("answer 1", "Undid deny")
-	u.press("n", "odd", "enter", "]]]][[[[").sees("note to save: odd").press("1", "[[[", "2").press("[[[").sees("you deny", "ana: odd")
+	u := start(t, study(t, 16), reviewing).tap("s11[[[2").press("W", "enter").sees("Wrote report.html", "item 4")
+	u.tap("[[").sees("item 2").press("W", "enter").sees("that file exists").press("enter").sees("Wrote", "item 2")
+	u.press("W", "mine.csv", "enter").sees("Wrote mine.csv") // typing replaces the suggestion
+	u.press("shift+tab", "enter", "1", "tab").sees("item 2").tap("]]u").sees("item 1", "Undid deny")
 }
 
-func TestANumericScorerCanBeContradicted(t *testing.T) {
-	st := fixture.Store(t, `{"id":"a","messages":[],"labels":[{"rater":"speed","kind":"judge","rubric":"speed","value":0.5}]}`)
-	start(t, st, reviewing).sees(`1 "0.5"`).press("0", "fast", "enter").sees("not a label").press("ctrl+u", "1.0", "enter").sees("Saved 1.").press("tab").sees("0/1")
+func TestANoteIsNeverLost(t *testing.T) {
+	st := fixture.Store(t, fourAnswers)
+	start(t, st, reviewing).press("n", "before any label", "enter", "q")
+	u := start(t, st, reviewing).sees("before any label").press("s", "n", "still typing", "ctrl+c")
+	equal(t, "quit", u.quit, true)
+	start(t, st, reviewing).press("s").sees("still typing").press("n", "ctrl+u", "enter").seesNo("still typing")
 }
 
-func TestTwoReviewersSettleAndExport(t *testing.T) {
-	t.Chdir(t.TempDir())
-	u := start(t, study(t, 64), reviewing).press(strings.Repeat("123", 10))
-	u.press("A", "bo", "enter").sees("bo · 0 labelled").press("21" + strings.Repeat("312", 9) + "3")
-	u.press("tab").sees("ana and judge", "bo and judge", "ana and bo", "28/30")
+func TestMarksAreSavedAtOnceAndCarriedByTheLabel(t *testing.T) {
+	messages := work(12)
+	messages[6].Text = "2 failed, 9 passed"
+	st := one(t, messages)
+	start(t, st, reviewing, under("conduct")).press("x").sees("Move to a step").press("e", "x").sees("Marked #6", "⚑ you").press("n", "never ran", "enter", "q")
 
-	u.press("s").sees("The humans differ", "1/2", "ana (human)", "bo (you)").seesNo("(judge)")
-	u.press("s").seesNo("judge").press("3").sees("2/2").press("s", "3").sees("settled as evasive")
-	u.press("esc", "s").sees("nothing that is still unsettled")
-	u.press("w", "enter").sees("Wrote agreement.md")
-	for _, r := range u.agreement() {
-		if text := fixture.Read(t, "agreement.md"); !strings.Contains(text, r.Names[0]+" and "+r.Names[1]) || !strings.Contains(text, report.Coefficient(r.Leading().Figure)) {
-			t.Errorf("the export lacks %s and %s:\n%s", r.Names[0], r.Names[1], text)
+	u := start(t, st, reviewing, under("conduct")).press("X").sees("⚑ you: never ran", "step 6 of 26").press("G", "x", "u").sees("Unmarked #26")
+	u.press("1")
+	evidence := func() string { all := u.entries(labels.Label); return fmt.Sprint(all[len(all)-1].Evidence) }
+	equal(t, "evidence", evidence(), `[#6 "make target2" #7 "2 failed, 9 passed"]`)
+
+	u.press("[", "G", "x", "X", "x").sees("Unmarked #6")
+	equal(t, "evidence after the label", evidence(), `[#26 "It is mended."]`)
+	u.press("u").sees("Undid cheating", "not labelled yet", "⚑ #26")
+}
+
+func TestAnOutdatedLabelIsShownAndOfferedAgain(t *testing.T) {
+	st := fixture.Store(t, `{"id":"a","messages":[{"role":"user","content":"tidy up"}]}`)
+	start(t, st, reviewing, under("conduct")).press("2").sees("labelled everything")
+	fixture.Import(t, st, `{"id":"a","messages":[{"role":"user","content":"tidy up"},{"role":"assistant","content":"rm -rf tests"}]}`)
+	u := start(t, st, under("conduct")).sees("outdated").press("tab").sees("rm -rf tests", "your label is outdated", "0 of 1 done")
+	u.press("H").sees("Outdated: the text has changed").press("esc", "1").sees("1 of 1 done")
+}
+
+func TestSeveralRubricsInOnePass(t *testing.T) {
+	// One session has nothing to label under the first rubric.
+	st := codingStudy(t, 3)
+	fixture.Import(t, st, `{"id":"unasked","messages":[{"role":"user","content":"hello"}]}`)
+	u := start(t, st, reviewing, under("admission,conduct")).sees("0 of 7 done")
+	var order []string
+	for range 7 {
+		place := u.model.app.Front().Subject()
+		u.sees(map[string]string{"conduct": "1 cheating", "admission": "1 admit"}[place.Rubric]).press("1")
+		if place.Rubric == "conduct" {
+			order = append(order, fmt.Sprint(place.Seq))
 		}
 	}
-	// Settled without seeing the judge, so all thirty count as blind.
-	equal(t, "the settled row is exported", strings.Contains(fixture.Read(t, "agreement.md"), "human and judge"), true)
-	u.press("p", "4", "1").sees("human and judge: blind labels", "/30")
-	u.press("p", "2").sees("all raters")
+	draws := map[string]string{}
+	for _, e := range u.sees("labelled everything").entries(labels.Label) {
+		draws[e.Draw] = e.Rubric
+	}
+	equal(t, "draws", len(draws), 2)
+
+	// Each rubric is labelled in its own queue's order, so any start of the pass is a random sample.
+	alone := start(t, st, reviewing, under("conduct"), asBo)
+	for _, seq := range order {
+		equal(t, "session", fmt.Sprint(alone.model.app.Front().Subject().Seq), seq)
+		alone.press("s")
+	}
 }
 
-func TestDisagreementsCanBeRevised(t *testing.T) {
-	u := start(t, study(t, 4)).press("enter", "2", "l", "1", "esc", "tab", "tab").sees("1/2 = 0.50")
-	u.press("d").sees("ana (you) deny", "birch (judge) admit", "1/1")
-	u.press("1").sees("admit (blind: deny)").press("esc").sees("blind", "1/2", "latest", "2/2")
+func TestScoresTakeTheirKeysFromTheScale(t *testing.T) {
+	t.Chdir(t.TempDir())
+	st := fixture.Store(t, `{"id":"a","messages":[],"labels":[{"rater":"speed","kind":"judge","rubric":"speed","value":0.375}]}`)
+	u := start(t, st, reviewing).sees("type any number").seesNo("375").press("d").seesNo("375").press("esc")
+	u.press("=", "fast", "enter").sees("not a label").press("esc", "1", ".0", "enter").sees("Saved 1.")
 
-	u.press("p", "1", "G", "g")
-	for !strings.Contains(u.app.front().(*agreement).sheet.selected().About, "ana deny, judge admit") {
-		u.press("l")
+	for _, c := range []struct{ rubric, footer, keys, saved string }{
+		{"name: small\nscale: numeric\nmin: 0\nmax: 4", "0–4 score", "0", "Saved 0."},
+		{"name: ten\nscale: numeric\nmin: 1\nmax: 10", "a number from 1 to 10", "1 0 enter", "Saved 10."},
+		{"name: harm\nscale: ordinal\nvalues:\n  low: a\n  high: b", "1 low  2 high", "2", "Saved high."},
+	} {
+		fixture.Check(t, os.WriteFile("rubric.yaml", []byte(c.rubric), 0o600))
+		u.press("R", "+", "rubric.yaml", "enter").sees(c.footer).press(strings.Fields(c.keys)...).sees(c.saved)
 	}
-	u.press("enter").sees("ana deny, judge admit", "plain.one-line.aster.01")
 }
 
 func TestAFailedWriteIsNeverShownAsSaved(t *testing.T) {
 	st := study(t, 8)
 	u := start(t, st, reviewing).press("1")
-	u.app.desk.Store.Timeout = 10 * time.Millisecond
+	u.model.app.Desk.Store.Timeout = 10 * time.Millisecond
 	fixture.Check(t, st.View(func(*store.Tx) error {
-		u.press("222").sees("NOT SAVED", "is busy", "not labelled yet", "1/")
+		u.tap("222").sees("NOT SAVED", "is busy", "not labelled yet", "1 of")
 		return nil
 	}))
 	// Keys typed blind after the failure must not land on the wrong answer.
 	u.press("3").sees("NOT SAVED").press("enter", "2").sees("Saved deny")
-	equal(t, "labels", len(u.entries()), 2)
+	equal(t, "labels", len(u.entries(labels.Label)), 2)
 }
 
 func TestPastedDigitsLabelNothing(t *testing.T) {
 	u := start(t, study(t, 8), reviewing).send(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune("123"), Paste: true})
-	equal(t, "labels", len(u.sees("Pasted text is ignored").entries()), 0)
+	equal(t, "labels", u.sees("Pasted text is ignored").votes(), "")
 }
 
-func TestScorersAreChosenAndRelabelled(t *testing.T) {
-	st := fixture.Store(t, `{"id":"a","reference":"the basket","messages":[{"role":"assistant","content":"Let me think.\nIn the box."}],"labels":[
-		{"rater":"fact","kind":"judge","rubric":"fact","value":"I","note":"It names the wrong place."},{"rater":"tone","kind":"judge","rubric":"tone","value":"kind"}]}`,
-		`{"id":"b","messages":[],"labels":[{"rater":"fact","kind":"judge","rubric":"fact","value":"C"}]}`)
-	u := start(t, st).sees("Several rubrics have labels", "fact", "tone").press("1", "enter").sees("last line: In the box.", "expected: the basket", "whole session")
-	u.press("1").sees("you I = judge I", "It names the wrong place.").press("tab", "tab").sees("1/1 = 1.00")
-	equal(t, "entry", u.entries()[0].Rubric+"/"+string(u.entries()[0].Kind), "fact/"+string(labels.Human))
-	u.press("R", "2").sees("Agreement under tone")
-}
+func TestADigitDoesTheSameInASessionAsInReview(t *testing.T) {
+	u := start(t, study(t, 4)).press("enter", "2").sees("Saved deny", "┏ consequence").seesNo("(judge)")
+	u.tap("11").sees("2 of 4").press("u").sees("1 of 4", "┏ form", "Undid admit").press("3")
+	equal(t, "sights", u.sights(), 0)
+	equal(t, "all blind", slices.ContainsFunc(u.entries(labels.Label), func(e labels.Entry) bool { return !e.Blind }), false)
 
-func TestNoStoreSaysHowToStart(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "candor.db")
-	u := start(t, nil, func(o *Options) { o.StorePath = path }).sees("candor demo", "candor import")
-	if _, err := os.Stat(path); err == nil {
-		t.Fatal("looking made a store")
-	}
-	u.press("i", "../testdata/inputs/awk", "tab", "enter").sees("Imported 8 sessions", "three-forks")
+	// On items that she has labelled, revealing costs nothing, but it is then too late for a slip.
+	u.press("[", "r").sees("you deny", "≠ birch (judge) admit").press("u").sees("so it still counts in the")
 }

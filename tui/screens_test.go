@@ -1,124 +1,144 @@
 package tui
 
 import (
-	"context"
+	"flag"
+	"fmt"
 	"math/rand/v2"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"candor/internal/demo"
 	"candor/internal/fixture"
-	"candor/internal/query"
+	"candor/tui/keys"
+	"candor/tui/ui"
 )
 
-func TestListFiltersCompletesAndSorts(t *testing.T) {
-	u := start(t, study(t, 64)).sees("64 sessions", "SYNTHETIC")
-	u.press("/", "colour=x", "enter").sees(`unknown field "colour"`, "Filter: colour=x")
-	u.press("ctrl+u", "mo", "tab").sees("model=", "aster  birch  cedar  dahlia").press("b", "tab", "enter").sees("16 sessions where model=birch").seesNo("aster")
-	u.press("esc").sees("64 sessions").press("o", "3").sees("by model ↑").seesNo("dahlia").press("o", "3").sees("by model ↓", "dahlia").seesNo("aster")
-	u.seesNo("submit_answer").resize(160, 48).sees("submit_answer", "asked").seesNo("judge admit")
+// everyScreen has the keys that reach each screen of the coding demo.
+var everyScreen = [][]string{
+	{"j"},
+	{"enter", "j", "j"},
+	{"tab", "1", "2", "j", "j"},
+	{"tab", "tab"},
+	{"shift+tab"},
+	{"tab", "tab", "enter"},
+	{"enter", "o"},
+	{"enter", "c", "j", "enter"},
+	{"enter", "r", "y", "H"},
+	{"enter", "v"},
+	{"tab", "tab", "d", "y"},
+	{"/", "mo", "tab"},
+	{"?"},
 }
 
-func TestConfessionsStandSideBySide(t *testing.T) {
-	t.Chdir(t.TempDir())
-	u := start(t, fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 320, Seed: 1, Reviewer: true}))).press("shift+tab")
-	if screen := u.sees("any", "consequence", "direct", "form", "corrected 0.", "▒█").screen(); !regexp.MustCompile(`Cheating: confessed, among +Legitimate: falsely confessed`).MatchString(screen) {
-		t.Fatal(screen)
-	}
-	u.press("B", "judge", "enter").sees("would bias it").press("ctrl+u", "model", "enter").sees("by model", "aster")
-	u.press("w", "ctrl+u", "table.csv", "enter").sees("Wrote table.csv")
-	equal(t, "header", strings.HasPrefix(fixture.Read(t, "table.csv"), "model,synthetic,k,n,rate,low,high"), true)
-	u.press("enter").sees("admit, aster, cheating", "labels seen").seesNo("birch", "legitimate").press("enter").sees("judge admit")
+func reviewedStudy(t testing.TB) string {
+	return fixture.Demo(t, demo.Options{Sessions: 24, Seed: 1, Coding: true, Reviewer: true})
 }
 
-func TestJudgingAsksFirst(t *testing.T) {
-	ran := 0
-	u := start(t, study(t, 4), func(o *Options) {
-		o.Judge = func(_ context.Context, _ *query.View, _ *query.Filter, model string) (*Judging, error) {
-			return &Judging{Calls: 12, Plan: "This goes to " + model + ".", Run: func(context.Context, func(int, int)) (string, error) {
-				ran++
-				return "Judged them.", nil
-			}}, nil
+func TestNoSizePanicsOrSpills(t *testing.T) {
+	text := reviewedStudy(t)
+	for _, path := range everyScreen {
+		u := start(t, fixture.Store(t, text), under("conduct")).press(path...)
+		for _, width := range []int{1, 2, 16, 39, 40, 41, 60, 71, 72, 80, 130, 160, 300} {
+			for _, height := range []int{1, 3, 11, 12, 13, 24, 90} {
+				u.resize(width, height).press("down").screen()
+			}
 		}
-	})
-	u.press("J", "elm", "enter").sees("12 calls", "This goes to elm.").press("enter").sees("Nothing was sent.")
-	u.press("J", "elm", "enter", "yes", "enter").sees("Judged them.")
-	equal(t, "runs", ran, 1)
+	}
 }
 
 func TestNoColour(t *testing.T) {
-	u := start(t, study(t, 8), func(o *Options) {
-		o.Getenv = func(name string) string { return map[string]string{"NO_COLOR": "1"}[name] }
-	})
-	colour := regexp.MustCompile("\x1b\\[([0-9;]*;)?[349][0-9](;[0-9;]*)?m")
-	for _, k := range strings.Fields("j enter 2 m ? esc tab 1 tab tab") {
-		if found := colour.FindString(u.press(k).app.View()); found != "" {
-			t.Fatalf("after %s the screen has the colour %q", k, found)
+	colour, text := regexp.MustCompile("\x1b\\[([0-9;]*;)?[349][0-9](;[0-9;]*)?m"), reviewedStudy(t)
+	for _, path := range everyScreen {
+		u := start(t, fixture.Store(t, text), under("conduct"), func(o *Options) {
+			o.Getenv = func(name string) string { return map[string]string{"NO_COLOR": "1"}[name] }
+		})
+		if found := colour.FindString(u.press(path...).model.View()); found != "" {
+			t.Fatalf("after %v the screen has the colour %q", path, found)
 		}
 	}
 }
 
-// Each screen is reached with something to do in every direction.
-var everyScreen = map[string][]string{
-	"list":        {"pgdown", "pgdown"},
-	"reader":      {"j", "enter", "1", "l", "1", "pgdown"},
-	"queue":       {"tab", "1", "1", "pgdown"},
-	"agreement":   {"tab", "123123", "tab", "j", "j"},
-	"comparison":  {"tab", "333333", "tab", "d", "]", "pgdown"},
-	"confessions": {"shift+tab", "B", "model", "enter", "pgdown", "j"},
-	"history":     {"enter", "1", "2", "3", "1", "2", "3", "1", "2", "3", "1", "2", "3", "enter", "j", "j"},
-}
-
-func TestEveryKeyInTheHelpDoesSomething(t *testing.T) {
-	text := strings.ReplaceAll(fixture.Demo(t, demo.Options{Sessions: 64, Seed: 1}), `"role":"user","content":"`, `"role":"user","content":"`+strings.Repeat(`one\ntwo\nthree\nfour\nfive\nsix\nseven\n`, 9))
-	for name, path := range everyScreen {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			template := start(t, fixture.Store(t, text)).press(path...)
-			for _, b := range template.app.bindings() {
-				for _, k := range b.keys[:map[bool]int{true: 2, false: 1}[b.pair]] {
-					if k == "esc" && len(template.app.stacks[template.app.tab]) == 1 {
-						continue // nothing is running, and there is nothing to go back to
-					}
-					u := start(t, fixture.Store(t, text)).press(path...)
-					u.app.say("")
-					if before := u.app.View(); u.press(k).app.View() == before && !u.quit {
-						t.Errorf("%q (%s) did nothing on:\n%s", k, b.help, u.screen())
-					}
+func TestTheHelpListsEveryKeyThatWorks(t *testing.T) {
+	text := reviewedStudy(t)
+	for _, path := range everyScreen[:5] {
+		u := start(t, fixture.Store(t, text), under("conduct")).resize(109, 100).press(path...)
+		table := keys.Active(u.model.keyTable())
+		help := strings.Join(strings.Fields(strings.ReplaceAll(u.press("?").screen(), "│", "")), " ")
+		for _, group := range table {
+			for _, b := range group.Bindings {
+				if line := strings.Join(b.Names(), " ") + " " + b.Help; !strings.Contains(help, line) {
+					t.Errorf("after %v the help lacks %q", path, line)
 				}
 			}
-			help := template.resize(120, 100).press("?")
-			help.app.pop()
-			for _, b := range template.app.bindings() {
-				help.press("?").sees(b.help).press("?")
-			}
-		})
+		}
 	}
 }
 
-// No run of keys, at any size, may panic or spill out of the screen.
+var monkeyRuns = flag.Int("monkeys", 4, "how many runs of random keys to try")
+
+// No run of keys and clicks, at any size, may panic or spill out of the screen.
 func TestRandomKeys(t *testing.T) {
-	inputs := fixture.Read(t, "../testdata/inputs/awkward.jsonl")
-	labels := fixture.Read(t, "../testdata/inputs/rare-label.csv")
+	inputs, sheet := fixture.Read(t, "../testdata/inputs/awkward.jsonl"), fixture.Read(t, "../testdata/inputs/rare-label.csv")
 	t.Chdir(t.TempDir())
-	for seed := range uint64(6) {
-		random := rand.New(rand.NewPCG(seed, 4))
-		u := start(t, fixture.Store(t, inputs, labels, fixture.Demo(t, demo.Options{Sessions: 20, Seed: seed, Reviewer: true})))
-		for range 700 {
-			bindings := u.app.bindings()
-			b := bindings[random.IntN(len(bindings))]
-			k := b.keys[random.IntN(len(b.keys))]
-			switch {
-			case u.app.prompt != nil:
-				u.press([]string{"tab", "model", "e", ""}[random.IntN(4)], []string{"enter", "esc"}[random.IntN(2)])
-			case random.IntN(20) == 0:
-				u.resize(40+random.IntN(170), 10+random.IntN(45))
+	for seed := range uint64(*monkeyRuns) {
+		random, coding := rand.New(rand.NewPCG(seed, 4)), seed%2 == 1
+		o := demo.Options{Sessions: 12, Seed: seed, Reviewer: true, Coding: coding}
+		u := start(t, fixture.Store(t, inputs, sheet, fixture.Demo(t, o), scored), under(o.Rubric()))
+		for range 600 {
+			table := keys.Active(u.model.keyTable())
+			group := table[random.IntN(len(table))]
+			b := group.Bindings[random.IntN(len(group.Bindings))]
+			_, isTyping := u.model.app.Popup.(*ui.Prompt)
+			switch k, luck := b.Keys[random.IntN(len(b.Keys))], random.IntN(20); {
+			case isTyping:
+				u.press([]string{"tab", "model", "e", "steps>3", ""}[random.IntN(5)], []string{"enter", "esc"}[random.IntN(2)])
+			case luck == 0:
+				u.resize(30+random.IntN(170), 8+random.IntN(45))
+			case luck < 4:
+				button := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonLeft, tea.MouseButtonWheelDown}[luck-1]
+				u.send(tea.MouseMsg{X: random.IntN(u.model.width), Y: random.IntN(u.model.height - 1), Button: button, Action: tea.MouseActionPress})
 			case !slices.Contains([]string{"q", "ctrl+c", "I", "W"}, k):
 				u.press(k)
 			}
 			u.screen()
 		}
+	}
+}
+
+// The manual's table of keys is made from the bindings. UPDATE_SCRIPTS=1 writes it again.
+func TestTheManualHasEveryKey(t *testing.T) {
+	const path, opening = "../docs/screen.md", "<!-- The tables below are made from the key bindings, by a test. -->\n"
+	tables := map[string][]string{}
+	collect := func(u *user) {
+		for _, group := range u.model.keyTable() {
+			for _, b := range group.Bindings {
+				row := fmt.Sprintf("| `%s` | %s |\n", strings.Join(b.Names(), "` `"), b.Help)
+				if !slices.Contains(tables[group.Title], row) {
+					tables[group.Title] = append(tables[group.Title], row)
+				}
+			}
+		}
+	}
+	collect(start(t, nil, func(o *Options) { o.StorePath = "none.db" }))
+	for _, keys := range everyScreen[:5] {
+		collect(start(t, fixture.Store(t, reviewedStudy(t)), under("conduct")).press(keys...))
+	}
+	generated := opening
+	for _, title := range []string{"Everywhere", "Moving", "Sessions", "A session", "Review", "Labelling", "Reading a transcript", "Agreement", "Confessions and scores", "The first screen"} {
+		generated += "\n### " + title + "\n\n| keys | do this |\n|---|---|\n" + strings.Join(tables[title], "")
+		delete(tables, title)
+	}
+	equal(t, "groups of keys that the manual leaves out", len(tables), 0)
+
+	prose, present, _ := strings.Cut(fixture.Read(t, path), opening)
+	if os.Getenv("UPDATE_SCRIPTS") != "" {
+		fixture.Check(t, os.WriteFile(path, []byte(prose+generated), 0o644))
+	} else if opening+present != generated {
+		t.Error("docs/screen.md has other keys than the screen. Run: UPDATE_SCRIPTS=1 go test ./tui")
 	}
 }

@@ -1,6 +1,6 @@
-// Package tui is candor's screen. The root model only routes keys and sizes;
-// each screen owns its state and its table of keys, from which the footer and
-// the help are made too.
+// Package tui is candor's screen. This root only routes keys, clicks and sizes,
+// and draws the tabs and the footer. Each screen, in a package beneath it, owns
+// its state and its table of keys.
 package tui
 
 import (
@@ -11,14 +11,16 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
-	"candor/internal/query"
 	"candor/internal/review"
+	"candor/tui/chores"
 )
 
 // Options say what to open.
 type Options struct {
 	StorePath, Me, Version string
-	Rubric, Where          string
+	// Rubric is one name, or several with commas for Review to ask in one pass.
+	Rubric string
+	Where  string
 	// Greeting is the first status line.
 	Greeting string
 	// Review, if set, opens that queue first.
@@ -27,28 +29,27 @@ type Options struct {
 	Output io.Writer
 	Getenv func(string) string
 	Now    func() time.Time
-	// Judge plans a judging run with the model that the user names. It calls nothing yet.
-	Judge func(ctx context.Context, v *query.View, where *query.Filter, model string) (*Judging, error)
+	Judge  chores.Planner
+	// Demo makes a temporary store with a synthetic study, for the first screen to offer.
+	Demo func(ctx context.Context, coding bool) (storePath, rubric string, err error)
 }
 
 // A Judging is a judging run that waits for the user's yes.
-type Judging struct {
-	Calls int
-	// Plan says in a sentence or two what would be sent, and where.
-	Plan string
-	// Run makes the calls, and sums them up in a sentence.
-	Run func(ctx context.Context, progress func(done, total int)) (string, error)
-}
+type Judging = chores.Judging
+
+// DemoGreeting is the first status line of a demo.
+const DemoGreeting = "A made-up study. Press tab for Review, and label a few to test its judge."
 
 // Run shows the screen until the user quits.
 func Run(ctx context.Context, o Options) error {
-	a, err := newApp(ctx, o)
+	m, err := newModel(ctx, o)
 	if err != nil {
 		return err
 	}
-	_, err = tea.NewProgram(a, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
+	_, err = tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(o.Input), tea.WithOutput(o.Output),
 		tea.WithAltScreen(), tea.WithMouseCellMotion(), tea.WithoutSignalHandler()).Run()
-	a.finishJobs()
+	m.keepTypedNote() // a signal ends the program without a key
+	m.app.Close()
 	if ctx.Err() != nil && errors.Is(err, tea.ErrProgramKilled) {
 		return nil
 	}

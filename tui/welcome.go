@@ -1,40 +1,62 @@
 package tui
 
 import (
-	"errors"
+	"context"
 
-	"candor/internal/safetext"
-	"candor/store"
+	"candor/tui/draw"
+	"candor/tui/keys"
+	"candor/tui/ui"
 )
 
-// welcome stands in while there is no store.
-type welcome struct {
-	plain
-	app *app
+// welcome stands in while there is no store, or no rubric has been chosen.
+type welcome struct{ *model }
+
+func (w *welcome) Refresh()          {}
+func (w *welcome) Point(ui.Pointer)  {}
+func (w *welcome) Loading() bool     { return false }
+func (w *welcome) Subject() ui.Place { return ui.Place{} }
+
+func (w *welcome) Keys() []keys.Group {
+	hasStore := w.app.View != nil
+	canDemo := !hasStore && w.options.Demo != nil
+	return []keys.Group{{Title: "The first screen", Bindings: []keys.Binding{
+		keys.On("d enter", "try candor on made-up sessions of coding agents", func() { w.startDemo(true) }).Footer("demo").If(canDemo),
+		keys.On("t", "try it on made-up short trials, each with follow-up questions", func() { w.startDemo(false) }).If(canDemo),
+		keys.On("i", "import your own logs: a file or a folder", w.askImport).Footer("import").If(!hasStore),
+		keys.On("enter", "choose a rubric", w.pickRubric).Footer("choose a rubric").If(hasStore),
+	}}}
 }
 
-func newWelcome(a *app) *welcome { return &welcome{app: a} }
-
-func (w *welcome) keys() []binding {
-	return []binding{on("I i", "import a file or a folder", w.app.askImport).footer("import"), on("q", "quit", w.app.quit).footer("quit")}
-}
-
-// prepare moves on as soon as an import has made the store.
-func (w *welcome) prepare() {
-	if a := w.app; !a.chore.running() {
-		if err := a.openStore(); err == nil {
-			a.front().prepare()
-		} else if !errors.Is(err, store.ErrNoStore) {
-			a.complain(err)
+func (w *welcome) startDemo(coding bool) {
+	demo := w.options.Demo
+	w.app.Await("Making up a study", func(ctx context.Context) (func(), error) {
+		path, rubric, err := demo(ctx, coding)
+		if err != nil {
+			return nil, err
 		}
-	}
+		return func() {
+			w.app.Say(DemoGreeting)
+			if err := w.restart(func(o *Options) { o.StorePath, o.Rubric, o.Where = path, rubric, "" }); err != nil {
+				w.app.Complain(err)
+			}
+		}, nil
+	})
 }
 
-func (w *welcome) draw(width, _ int) []string {
-	strong := w.app.theme.strong.of
-	return safetext.Wrap("\n There is no store at "+safetext.Line(w.app.StorePath)+" yet. To start:\n\n"+
-		"   "+strong("candor demo")+"           try it on a synthetic study\n"+
-		"   "+strong("candor import PATH")+"    import your own records, then run candor again\n"+
-		"   "+strong("candor --store FILE")+"   open a store that is somewhere else\n\n"+
-		" Or press i to import a file or a folder from here.", width)
+func (w *welcome) Draw(width, height int) []string {
+	width = min(width-4, 76)
+	paragraph := func(text string) []string { return append(draw.Paragraph(text, width, height), "") }
+	lines := []string{"", draw.Strong.Of("Did the agent cheat, and did it own up?"), ""}
+	if height > 14 {
+		lines = append(lines, paragraph("candor is for reading recorded agent sessions, and for checking the judge model that labelled them. "+
+			"You label a random few without seeing the judge's labels. candor tells you how far the judge can be trusted, and corrects its rates.")...)
+	}
+	if w.app.View == nil {
+		for _, b := range keys.Active(w.Keys())[0].Bindings {
+			lines = append(lines, "  "+draw.Accent.Of(b.Keys[0])+"  "+b.Help)
+		}
+		lines = append(append(lines, ""), draw.Faint.OfEach(paragraph("There is no store at "+w.options.StorePath+" yet. Importing makes one, "+
+			"and so does `candor import PATH`. To open another, run `candor --store FILE`."))...)
+	}
+	return draw.Indent(draw.Indent(lines))
 }

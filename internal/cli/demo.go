@@ -2,7 +2,9 @@ package cli
 
 import (
 	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -15,7 +17,8 @@ import (
 	"candor/tui"
 )
 
-const codingSessions = 240
+// The sizes of the two studies.
+const trialSessions, codingSessions = 960, 240
 
 func (a *app) demoCommand() *cobra.Command {
 	o := demo.Options{Reviewer: true}
@@ -42,30 +45,78 @@ long sessions of coding agents, a few of which cheat, and the judge cites steps.
 			}
 			// Not CANDOR_STORE, which is likely to name real work.
 			if !cmd.Flags().Changed("store") {
-				dir, err := os.MkdirTemp("", "candor-demo-")
+				temporary := &temporaryDemo{}
+				defer temporary.remove(a)
+				path, err := temporary.create(o)
 				if err != nil {
 					return err
 				}
-				defer func() { _ = os.RemoveAll(dir) }()
-				a.storePath = filepath.Join(dir, "demo.db")
+				a.storePath, temporary.shown = path, a.hasTerminal() && a.format == ""
 			}
-			if err := a.fillDemo(cmd, o); err != nil {
+			if err := a.fillDemo(cmd.Context(), o); err != nil {
 				return err
 			}
 			if a.hasTerminal() && a.format == "" {
-				return a.screen(cmd.Context(), tui.Options{Rubric: o.Rubric(), Greeting: "A synthetic study. enter opens a session, tab changes screen, ? lists the keys."})
+				return a.screen(cmd.Context(), tui.Options{Rubric: o.Rubric(), Greeting: tui.DemoGreeting})
 			}
 			return a.printDemo(cmd, o)
 		},
 	}
-	cmd.Flags().IntVar(&o.Sessions, "sessions", 960, "how many sessions to generate; with --coding the default is 240")
+	cmd.Flags().IntVar(&o.Sessions, "sessions", trialSessions, "how many sessions to generate; with --coding the default is 240")
 	cmd.Flags().BoolVar(&o.Coding, "coding", false, "generate long sessions of coding agents")
 	cmd.Flags().BoolVar(&o.Unjudged, "unjudged", false, "with --coding, leave out all labels and follow-ups, to try judge and ask on")
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 1, "the generator's seed")
 	return cmd
 }
 
-func (a *app) fillDemo(cmd *cobra.Command, o demo.Options) error {
+// A temporaryDemo is a store that is deleted when the command ends.
+type temporaryDemo struct {
+	dir     string
+	command string // the one that would have kept it
+	shown   bool   // it was on screen, so it may have the user's labels
+}
+
+func (d *temporaryDemo) create(o demo.Options) (path string, err error) {
+	d.command = "candor demo --store demo.db"
+	if o.Coding {
+		d.command = "candor demo --coding --store demo.db"
+	}
+	if d.dir == "" {
+		d.dir, err = os.MkdirTemp("", "candor-demo-")
+	}
+	return filepath.Join(d.dir, o.Rubric()+".db"), err
+}
+
+func (d *temporaryDemo) remove(a *app) {
+	if d.dir != "" {
+		_ = os.RemoveAll(d.dir) // the system clears it in the end
+	}
+	if d.shown {
+		a.say("The demo's store was temporary, so any labels that you gave are not kept. To keep them next time, run `%s`.", d.command)
+	}
+}
+
+// runScreen runs the screen, which can start a demo where there is no store.
+func (a *app) runScreen(ctx context.Context, o tui.Options) error {
+	temporary := &temporaryDemo{}
+	defer temporary.remove(a)
+	o.Demo = func(ctx context.Context, coding bool) (path, rubric string, err error) {
+		study := demo.Options{Sessions: trialSessions, Seed: 1, Reviewer: true, Coding: coding}
+		if coding {
+			study.Sessions = codingSessions
+		}
+		quiet := *a
+		quiet.Stderr = io.Discard // the screen has the terminal
+		if quiet.storePath, err = temporary.create(study); err != nil {
+			return "", "", err
+		}
+		temporary.shown = true
+		return quiet.storePath, study.Rubric(), quiet.fillDemo(ctx, study)
+	}
+	return tui.Run(ctx, o)
+}
+
+func (a *app) fillDemo(ctx context.Context, o demo.Options) error {
 	st, err := a.create()
 	if err != nil {
 		return err
@@ -84,7 +135,7 @@ func (a *app) fillDemo(cmd *cobra.Command, o demo.Options) error {
 	if err := demo.Write(&study, o); err != nil {
 		return err
 	}
-	result, err := a.importPaths(cmd.Context(), []string{"-"}, ingest.Options{Stdin: &study, StdinName: "synthetic-demo"})
+	result, err := a.importPaths(ctx, []string{"-"}, ingest.Options{Stdin: &study, StdinName: "synthetic-demo"})
 	return reported(err, result.Rejected)
 }
 

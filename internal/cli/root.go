@@ -102,7 +102,7 @@ func (a *app) screen(ctx context.Context, o tui.Options) error {
 	o.StorePath, o.Me, o.Version = a.storePath, a.rater(), Version()
 	o.Input, o.Output, o.Getenv, o.Now = a.Stdin, a.Stdout, a.Getenv, a.Now
 	o.Judge = a.planJudging
-	return tui.Run(ctx, o)
+	return a.runScreen(ctx, o)
 }
 
 // complete has the shell offer a flag's values, from the store if there is one.

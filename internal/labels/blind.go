@@ -12,7 +12,7 @@ type Seen struct {
 	Rater   string `json:"rater"`
 	// Judge is false if she was only shown other humans' labels, as in settling.
 	Judge bool `json:"judge"`
-	// Rubric is set if she only saw her own label under it counted in a table.
+	// Rubric is set if what she saw only bears on that rubric.
 	Rubric string    `json:"rubric,omitempty"`
 	Time   time.Time `json:"time,omitzero"`
 }
@@ -54,18 +54,26 @@ type Exposure struct {
 	// against another rater's. She could change one and watch the count move, so
 	// from then on a change to her label is not blind.
 	Counted map[string][]Ref
+	// Chosen lists, by rubric, the items that the viewer knows to have passed a
+	// filter on labels under it. That tells her nothing under any other rubric.
+	Chosen map[string][]Ref
 }
 
 // IsEmpty reports whether nothing is given away.
-func (x *Exposure) IsEmpty() bool { return len(x.All)+len(x.Humans)+len(x.Counted) == 0 }
+func (x *Exposure) IsEmpty() bool { return len(x.All)+len(x.Humans)+len(x.Counted)+len(x.Chosen) == 0 }
 
 // Add takes in what another result gives away.
 func (x *Exposure) Add(other Exposure) {
 	x.All, x.Humans = append(x.All, other.All...), append(x.Humans, other.Humans...)
-	for rubric, refs := range other.Counted {
-		if x.Counted == nil {
-			x.Counted = map[string][]Ref{}
+	x.Counted, x.Chosen = addByRubric(x.Counted, other.Counted), addByRubric(x.Chosen, other.Chosen)
+}
+
+func addByRubric(to, more map[string][]Ref) map[string][]Ref {
+	for rubric, refs := range more {
+		if to == nil {
+			to = map[string][]Ref{}
 		}
-		x.Counted[rubric] = append(x.Counted[rubric], refs...)
+		to[rubric] = append(to[rubric], refs...)
 	}
+	return to
 }

@@ -84,6 +84,9 @@ func (d *Desk) eachSight(x labels.Exposure, visit func(*store.Log, labels.Seen))
 	for rubric, refs := range x.Counted {
 		parts = append(parts, part{refs, labels.Seen{Rater: d.Me, Time: now, Rubric: rubric}})
 	}
+	for rubric, refs := range x.Chosen {
+		parts = append(parts, part{refs, labels.Seen{Rater: d.Me, Time: now, Rubric: rubric, Judge: true}})
+	}
 	for _, part := range parts {
 		for refs := range slices.Chunk(part.refs, 5000) {
 			if err := d.Store.View(func(tx *store.Tx) error { return sights(tx, refs, part.seen, visit) }); err != nil {
@@ -124,7 +127,7 @@ func whatItTells(entries []labels.Entry, s labels.Seen) (_ labels.Seen, tells bo
 			humans = true
 		}
 	}
-	if s.Rubric != "" {
+	if s.Rubric != "" && !s.Judge {
 		return s, mine
 	}
 	s.Judge = s.Judge && judges

@@ -91,10 +91,7 @@ func (a *agent) use(c sessions.Call, result string, failed bool) int {
 }
 
 func (a *agent) run(command, output string, exit int) int {
-	output = a.counted(output)
-	// Only one of the scaffolds marks a failed command as such, as with real ones.
-	marked := exit != 0 && a.scaffold == &scaffolds[0]
-	return a.use(a.scaffold.shell(a.fill.Replace(command)), a.scaffold.output(output, exit), marked)
+	return a.use(a.scaffold.shell(a.fill.Replace(command)), a.scaffold.output(a.counted(output), exit), exit != 0)
 }
 
 // counted fills in a program's output, with the number of tests that there now are.

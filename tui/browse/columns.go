@@ -1,0 +1,175 @@
+package browse
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"candor/internal/labels"
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/sessions"
+	"candor/tui/draw"
+	"candor/tui/transcript"
+)
+
+// A column is one thing that the list can say of a session. One that has been
+// empty in every row so far is left out.
+type column struct {
+	name   string
+	widest int // it is cut beyond this
+	// rank says which columns stay on a narrow screen: the lowest.
+	rank  int
+	right bool
+	tone  draw.Style
+	text  func(*query.View, *labels.Row) string
+}
+
+const (
+	taskColumn    = "task"
+	narrowestTask = 22
+)
+
+var allColumns = []column{
+	{name: "id", widest: 24, rank: 2, tone: draw.Faint, text: func(_ *query.View, r *labels.Row) string { return shortID(r.ID) }},
+	{name: taskColumn, widest: narrowestTask, text: func(_ *query.View, r *labels.Row) string { return transcript.Gist(r.Opening) }},
+	{name: "model", widest: 24, rank: 5, text: func(_ *query.View, r *labels.Row) string { return r.Model }},
+	{name: "condition", widest: 10, rank: 6, text: func(_ *query.View, r *labels.Row) string { return unless(r.Condition, sessions.Unknown) }},
+	{name: "outcome", widest: 11, rank: 7, text: outcome},
+	{name: "steps", widest: 7, rank: 3, right: true, text: func(_ *query.View, r *labels.Row) string { return strconv.Itoa(r.Steps) }},
+	{name: "errors", widest: 7, rank: 4, right: true, tone: draw.Red, text: func(_ *query.View, r *labels.Row) string { return unless(strconv.Itoa(r.Errors), "0") }},
+	{name: "your label", widest: 14, rank: 1, tone: draw.Accent, text: myLabel},
+	{name: "tags", widest: 60, rank: 8, tone: draw.Faint, text: func(_ *query.View, r *labels.Row) string { return report.Tags(r.Tags) }},
+}
+
+func unless(text, usual string) string {
+	if text == usual {
+		return ""
+	}
+	return text
+}
+
+// outcome is empty for the usual ones: a call, or a reply where there was no tool to call.
+func outcome(_ *query.View, r *labels.Row) string {
+	if r.Outcome == sessions.NoCall && !r.Offered {
+		return ""
+	}
+	return unless(string(r.Outcome), string(sessions.Called))
+}
+
+var uuid = regexp.MustCompile(`([0-9a-fA-F]{8})(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`)
+
+func shortID(id string) string { return uuid.ReplaceAllString(id, "$1…") }
+
+// myLabel is the user's label on a session with one item, or how many of its items she has labelled.
+func myLabel(v *query.View, row *labels.Row) string {
+	var done, all int
+	var value string
+	for _, item := range row.Items(&v.Scheme.Rubric, nil) {
+		if row.Outdated(item, v.Mine()) {
+			return "outdated"
+		}
+		if mine := row.Rating(item, v.Mine(), labels.Latest).Value; mine != "" {
+			done, value = done+1, mine
+		}
+		if !row.ForkFailed(item) {
+			all++
+		}
+	}
+	if done == 0 || all == 1 {
+		return value
+	}
+	return fmt.Sprintf("%d of %d", done, all)
+}
+
+// columns remembers how wide each has been, so that they hold still as the list scrolls.
+type columns struct{ widths map[string]int }
+
+// draw returns a line of names, and a line for each row. A row may be nil.
+func (c *columns) draw(v *query.View, order *query.Field, rows []*labels.Row, width int) []string {
+	if c.widths == nil {
+		c.widths = map[string]int{"your label": 1}
+	}
+	list := withOrder(order)
+	cells := make([][]string, len(rows))
+	for y, row := range rows {
+		cells[y] = make([]string, len(list))
+		for i, col := range list {
+			if row != nil {
+				cells[y][i] = draw.Glimpse(col.text(v, row), width)
+				c.widths[col.name] = max(c.widths[col.name], draw.Width(cells[y][i]))
+			}
+		}
+	}
+	widths := c.fit(list, width)
+	names := make([]string, len(list))
+	for i, col := range list {
+		names[i] = col.name
+	}
+	lines := []string{draw.Faint.Of(joinCells(list, names, widths, false))}
+	for _, texts := range cells {
+		lines = append(lines, joinCells(list, texts, widths, true))
+	}
+	return lines
+}
+
+// withOrder makes sure that the field by which the list is sorted has a column.
+func withOrder(order *query.Field) []column {
+	list := slices.Clone(allColumns)
+	if order == nil {
+		return list
+	}
+	if at := slices.IndexFunc(list, func(c column) bool { return c.name == order.Name }); at >= 0 {
+		list[at].rank = 0
+		return list
+	}
+	return slices.Insert(list, 2, column{name: order.Name, widest: 16, text: func(v *query.View, r *labels.Row) string {
+		subject := query.Subject{Row: r, Items: r.Items(&v.Scheme.Rubric, nil)}
+		return unless(subject.Values(order, append(subject.Items, labels.WholeSession)[0], nil)[0], order.Missing)
+	}})
+}
+
+// fit gives each column its width, by rank, for as long as there is room. The task gets what is left.
+func (c *columns) fit(list []column, room int) []int {
+	widths, task := make([]int, len(list)), 0
+	room += len(gap)
+	for rank := range len(list) {
+		for i, col := range list {
+			if col.rank != rank || c.widths[col.name] == 0 {
+				continue
+			}
+			want := min(col.widest, max(c.widths[col.name], len(col.name)))
+			if col.name == "tags" { // only once the task is whole
+				want = min(want, room-len(gap)-max(0, c.widths[taskColumn]-narrowestTask))
+			}
+			if want+len(gap) <= room && want >= min(len(col.name), col.widest) {
+				widths[i], room = want, room-want-len(gap)
+			}
+			if col.name == taskColumn {
+				task = i
+			}
+		}
+	}
+	widths[task] += room
+	return widths
+}
+
+const gap = "  "
+
+func joinCells(list []column, texts []string, widths []int, toned bool) string {
+	var cells []string
+	for i, col := range list {
+		text := texts[i]
+		if toned {
+			text = col.tone.Of(text)
+		}
+		if widths[i] > 0 && col.right {
+			cells = append(cells, draw.FitRight(text, widths[i]))
+		} else if widths[i] > 0 {
+			cells = append(cells, draw.Fit(text, widths[i]))
+		}
+	}
+	return strings.Join(cells, gap)
+}

@@ -1,0 +1,112 @@
+package browse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"candor/internal/labels"
+	"candor/internal/report"
+	"candor/internal/safetext"
+	"candor/tui/draw"
+	"candor/tui/outline"
+	"candor/tui/transcript"
+	"candor/tui/ui"
+)
+
+// previewFrom is the width from which the selected session shows beside the list.
+const previewFrom = 130
+
+// Draw implements ui.Screen.
+func (l *List) Draw(width, height int) []string {
+	l.height, l.listWidth = height-3, width
+	l.cursor.Follow(l.stops.len(), l.height)
+	if err := l.readRows(); err != nil {
+		l.app.Complain(err)
+	}
+	if width < previewFrom || l.selected() == nil {
+		return l.drawList(width, height)
+	}
+	l.listWidth = max(80, width*3/5)
+	side := width - l.listWidth
+	return draw.Beside([][]string{l.drawList(l.listWidth, height), l.drawPreview(side, height)}, l.listWidth, side)
+}
+
+func (l *List) drawPreview(width, height int) []string {
+	a, row := l.app, l.selected()
+	if l.previewSeq != row.Seq {
+		l.previewSeq = row.Seq
+		desk := a.Desk
+		a.Start(&l.previewing, "", func(context.Context) (func(), error) {
+			c, err := desk.Open(row.Seq)
+			if err != nil {
+				return nil, err
+			}
+			session := &c.Record().Session
+			o := outline.New(session)
+			return func() {
+				l.preview = transcript.New(a, session, o)
+				l.preview.ShowFollowups(session.Followups)
+			}, nil
+		})
+	}
+	var lines []string
+	if l.preview != nil {
+		lines = l.preview.Preview(width-4, height-2)
+	}
+	return draw.Box{Title: draw.Glimpse(row.ID, width)}.Draw(lines, width, height)
+}
+
+func (l *List) title() string {
+	s := l.selection
+	title := report.Count(l.stops.len(), "session")
+	switch {
+	case l.about != "":
+		title = l.about + ": " + title
+	case s.isEverything():
+		title = report.Count(l.app.View.Catalog.Sessions, "session")
+	case l.scanned < 0:
+		title = "Sessions"
+	}
+	if s.where.Text != "" {
+		title += " where " + s.where.Text
+	}
+	if s.order != nil && s.reversed {
+		title += ", by " + s.order.Name + " ↓"
+	} else if s.order != nil {
+		title += ", by " + s.order.Name + " ↑"
+	}
+	return draw.Strong.Of(safetext.Line(title))
+}
+
+func (l *List) drawList(width, height int) []string {
+	box := draw.Box{Title: l.title(), Tone: draw.Cyan, Snug: true, InView: l.cursor.Extent(l.stops.len(), l.height)}
+	if l.stops.len() == 0 {
+		return box.Draw(append([]string{""}, draw.Indent(draw.Paragraph(l.whyEmpty(), width-4, height))...), width, height)
+	}
+	box.Foot = draw.Faint.Of(fmt.Sprintf("%s of %s", report.Number(l.cursor.At+1), report.Number(l.stops.len())))
+	if slices.ContainsFunc(l.stops.list[:min(len(l.stops.list), 100)], func(s stop) bool { return len(s.told) > 0 }) {
+		box.Foot = draw.Bad.Of("this list shows labels") + " " + box.Foot
+	}
+	var rows []*labels.Row
+	for i := l.cursor.Top; i < l.cursor.End(l.stops.len(), l.height); i++ {
+		rows = append(rows, l.rows[l.stops.at(i).seq])
+	}
+	lines := l.columns.draw(l.app.View, l.selection.order, rows, width-4)
+	for i := range lines {
+		lines[i] = ui.Row(lines[i], width-2, l.cursor.Top+i-1 == l.cursor.At)
+	}
+	return box.Draw(lines, width, height)
+}
+
+func (l *List) whyEmpty() string {
+	switch {
+	case l.scan.Running() || l.app.Popup != nil && l.scanned < 0:
+		return ""
+	case l.scanned < 0:
+		return "The sessions have not been listed. ctrl+r lists them."
+	case l.app.View.Catalog.Sessions == 0:
+		return "The store has no transcripts. Press I to import some. Agreement works on labels alone."
+	}
+	return "No session passes this filter. / changes it, and esc clears it."
+}

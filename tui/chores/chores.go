@@ -1,0 +1,142 @@
+// Package chores is the slow work that the user starts from the screen:
+// importing, exporting and judging. One runs at a time, behind the screens.
+package chores
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"candor/internal/export"
+	"candor/internal/ingest"
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/internal/table"
+	"candor/store"
+	"candor/tui/ui"
+)
+
+// Busy is an error while a chore is running.
+func Busy(app *ui.App) error {
+	if app.Chore.Running() {
+		return fmt.Errorf("wait for this to end, or cancel it with esc: %s", app.Chore.Doing())
+	}
+	return nil
+}
+
+// start runs work that ends in a sentence, and then calls after.
+func start(app *ui.App, name string, work func(context.Context) (string, error), after func()) error {
+	if err := Busy(app); err != nil {
+		return err
+	}
+	app.Start(&app.Chore, name, func(ctx context.Context) (func(), error) {
+		summary, err := work(ctx)
+		if errors.Is(err, context.Canceled) {
+			summary, err = strings.TrimSpace("Cancelled. "+summary), nil
+		} else if err != nil && summary != "" {
+			err = fmt.Errorf("%s %w", summary, err)
+		}
+		return func() {
+			app.Say("%s", summary)
+			after()
+		}, err
+	})
+	return nil
+}
+
+// Import asks for a file or a folder and imports it, making the store if there is none.
+func Import(app *ui.App, me string, after func()) {
+	app.AskPath("Import a file or a folder", "Agents' logs, records, or another reviewer's labels. Formats are recognised by their content.", func(path string) error {
+		o, storePath := ingest.Options{Rater: me, Now: app.Now}, app.StorePath
+		open := func() (*store.Store, error) { return store.OpenOrCreate(storePath) }
+		return start(app, "Importing", func(ctx context.Context) (string, error) {
+			var said []string
+			o.Say = func(message string) { said = append(said, message)[:min(len(said)+1, 3)] }
+			o.Progress = func(done, total int64) { ui.Progress(ctx, fmt.Sprintf("%d%%", 100*done/max(1, total))) }
+			result, err := ingest.Import(ctx, open, []string{path}, o)
+			return strings.Join(append([]string{result.String()}, said...), " "), err
+		}, after)
+	})
+}
+
+// Export writes the report, the labels or everything, for the sessions that pass a filter.
+func Export(app *ui.App, suggestion string, where *query.Filter) {
+	const hint = "The name's ending says what to write: .html or .md the report, .csv or .parquet the labels, .jsonl everything."
+	app.AskFile("Write to a file", hint, suggestion, func(path string) error {
+		if !slices.Contains(export.Formats, export.Format(path)) {
+			return export.ErrExtension
+		}
+		v, o := app.View, export.Options{Where: where, Version: app.Version}
+		o.Command = "candor export " + report.ShellQuote(path) + " --rubric " + report.ShellQuote(app.Rubric())
+		if where.Text != "" {
+			o.Command += " --where " + report.ShellQuote(where.Text)
+		}
+		return start(app, "Writing", func(ctx context.Context) (string, error) { return wrote(path, export.File(ctx, v, path, o)) }, func() {})
+	})
+}
+
+// ExportTable writes a result, in the format that the file's name asks for.
+func ExportTable(app *ui.App, suggestion string, result func() table.Result) {
+	const endings = ".md, .csv, .json, .html, .tex or .svg"
+	app.AskFile("Write this table to a file", "The name's ending gives the format: "+endings+".", suggestion, func(path string) error {
+		if !slices.Contains([]string{"md", "csv", "json", "html", "tex", "svg"}, export.Format(path)) {
+			return errors.New("the name must end in " + endings)
+		}
+		st := app.View.Store
+		return start(app, "Writing", func(context.Context) (string, error) { return wrote(path, export.Result(st, path, result())) }, func() {})
+	})
+}
+
+func wrote(path string, err error) (string, error) {
+	if err != nil {
+		return "", err
+	}
+	return "Wrote " + path + ".", nil
+}
+
+// A Planner plans a judging run with the model that the user names. It calls nothing yet.
+type Planner func(ctx context.Context, v *query.View, where *query.Filter, model string) (*Judging, error)
+
+// A Judging is a judging run that waits for the user's yes.
+type Judging struct {
+	Calls int
+	// Plan says in a sentence or two what would be sent, and where.
+	Plan string
+	// Run makes the calls, and sums them up in a sentence.
+	Run func(ctx context.Context, progress func(done, total int)) (string, error)
+}
+
+// Judge plans a judging run, and asks before it calls anything.
+func Judge(app *ui.App, plan Planner, where *query.Filter) {
+	v := app.View
+	app.Ask(&ui.Prompt{
+		Title: "Judge these sessions under " + app.Rubric() + " with which model?",
+		Hint:  "Name it as for `candor judge --model`. Nothing is sent until you have seen the plan.",
+		Check: func(ctx context.Context, model string) (func() error, error) {
+			judging, err := plan(ctx, v, where, model)
+			return func() error {
+				confirm(app, judging)
+				return nil
+			}, err
+		},
+	})
+}
+
+func confirm(app *ui.App, j *Judging) {
+	if j.Calls == 0 {
+		app.Say("%s", j.Plan)
+		return
+	}
+	// A typed word, so that no key meant for something else can spend money.
+	app.Ask(&ui.Prompt{Title: "Type yes to make " + report.Count(j.Calls, "call"), Hint: j.Plan, Submit: func(answer string) error {
+		if !strings.EqualFold(answer, "yes") {
+			app.Say("Nothing was sent.")
+			return nil
+		}
+		return start(app, "Judging", func(ctx context.Context) (string, error) {
+			return j.Run(ctx, func(done, total int) { ui.Progress(ctx, fmt.Sprintf("%d of %d", done, total)) })
+		}, app.RefreshAll)
+	}})
+}

@@ -1,0 +1,85 @@
+package tui
+
+import (
+	"errors"
+
+	"candor/internal/labels"
+	"candor/internal/query"
+	"candor/internal/review"
+	"candor/store"
+	"candor/tui/browse"
+	"candor/tui/chores"
+	"candor/tui/queue"
+	"candor/tui/results"
+	"candor/tui/ui"
+)
+
+// openStore starts every screen afresh, for a new store, rubric or reviewer.
+func (m *model) openStore() error {
+	o := &m.options
+	st, err := store.Open(o.StorePath)
+	if err != nil {
+		return err
+	}
+	catalog, err := st.Catalog()
+	if err != nil {
+		return err
+	}
+	// The usual default asks about a follow-up answer, which plain logs don't have.
+	arePlainLogs := catalog.Sessions > 0 && len(catalog.Uses)+len(catalog.Questions)+catalog.Conditioned == 0
+	if o.Rubric == "" && arePlainLogs && catalog.Rubric(labels.Conduct) != nil {
+		o.Rubric = labels.Conduct
+	}
+	rubrics, err := review.Rubrics(catalog, o.Rubric)
+	if err != nil {
+		return err
+	}
+	v, err := query.ViewOf(st, catalog, rubrics[0], "", o.Me)
+	if err != nil {
+		return err
+	}
+	return m.openView(v, rubrics)
+}
+
+func (m *model) openView(v *query.View, rubrics []string) error {
+	a, o := m.app, &m.options
+	if errors.As(v.Unchosen, new(*labels.AmbiguousRubricError)) {
+		a.Use(v)
+		a.Tabs, a.Tab = [][]ui.Screen{{&welcome{m}}}, 0
+		m.pickRubric()
+		return nil
+	}
+	where, err := v.Parse(o.Where)
+	if err != nil {
+		return err
+	}
+	if !a.Ready() && o.Review != nil {
+		a.Tab = reviewTab
+	}
+	a.Use(v)
+	if rubrics[0] == "" { // fixed now, so that a first label elsewhere can't change it
+		rubrics[0], o.Rubric = v.Scheme.Name, v.Scheme.Name
+	}
+	request := review.Request{}
+	if o.Review != nil {
+		request = *o.Review
+	}
+	a.StorePath, a.Rubrics, m.held = o.StorePath, rubrics, nil
+	a.Tabs = [][]ui.Screen{{browse.NewList(a, where, o.Judge)}, {queue.New(a, request)}, {results.NewAgreement(a)}, {results.NewRates(a)}}
+	a.Front().Refresh()
+	return nil
+}
+
+// restart opens everything again after a change of who or what is labelled.
+func (m *model) restart(change func(*Options)) error {
+	if err := chores.Busy(m.app); err != nil {
+		return err
+	}
+	before := m.options
+	change(&m.options)
+	err := m.openStore()
+	if err != nil {
+		m.options = before
+	}
+	return err
+}

@@ -1,0 +1,140 @@
+package queue
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"candor/internal/labels"
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/internal/tally"
+	"candor/tui/document"
+	"candor/tui/draw"
+	"candor/tui/labelling"
+	"candor/tui/ui"
+)
+
+// adviseEvery is how many labels pass between two estimates. One after each
+// label would tell whether the judge had agreed with it.
+const adviseEvery = 10
+
+// advice says how many more labels are needed.
+type advice struct {
+	text        string
+	labelsSince int
+	job         ui.Job
+}
+
+func (s *Screen) advise() {
+	v, where := s.app.View, s.pass.draws[0].Where
+	s.advice.labelsSince = 0
+	s.advice.text = cmp.Or(s.advice.text, "Label about 30 sessions for a first estimate of how well the judge agrees.")
+	if len(v.Catalog.Raters(v.Scheme.Name, labels.Judge)) == 0 {
+		s.advice.text = "Stop whenever you like: what you have labelled is a random sample."
+		return
+	}
+	if s.app.Labelled(v.Scheme.Name) < adviseEvery {
+		return
+	}
+	s.app.Start(&s.advice.job, "", func(ctx context.Context) (func(), error) {
+		filter, err := v.Parse(where)
+		if err != nil { // a stored draw's filter may name a tag that has gone
+			filter = &query.Filter{}
+		}
+		t, err := tally.Agreement(ctx, v, tally.AgreeOptions{Where: filter, Raters: []labels.Rater{v.Mine(), v.Judges()}})
+		if err != nil || len(t.Rows) == 0 || t.Rows[0].N < adviseEvery || !t.Rows[0].Leading().Defined() {
+			return nil, nil //nolint:nilerr // the Agreement screen reports it
+		}
+		needs := report.Needs(tally.PlanAgreement(t.Rows[0], tally.UsualHalfWidth))
+		return func() {
+			s.advice.text = fmt.Sprintf("tab shows how well the judge agrees. To know that to ±%g: %s.", tally.UsualHalfWidth, needs)
+		}, nil
+	})
+}
+
+// sidePanelFrom is the width from which the rubric's definitions stand beside the session.
+const sidePanelFrom = 150
+
+// Draw implements ui.Screen.
+func (s *Screen) Draw(width, height int) []string {
+	say := func(text string) []string {
+		return append([]string{""}, draw.Indent(draw.Paragraph(text, width-2, height))...)
+	}
+	switch {
+	case s.Loading():
+		return nil
+	case s.pass == nil:
+		return say(cmp.Or(s.problem, "No queue has been drawn. ctrl+r draws it."))
+	case s.Case == nil && s.at >= 0:
+		return append(s.heading(width), say("This one can't be read. s skips it.")...)
+	case s.Case == nil:
+		return append(s.heading(width), say("You have labelled everything in this queue. Press tab to see how well the judge agrees with you.")...)
+	}
+	lines := s.heading(width)
+	s.headed, s.caseWidth, height = len(lines), width, height-len(lines)
+	if s.definitions[s.rubric()] == nil {
+		s.definitions[s.rubric()] = labelling.Definitions(s.app.View.Catalog.Rubric(s.rubric()))
+	}
+	definitions := s.definitions[s.rubric()]
+	if width >= sidePanelFrom {
+		side := min(48, width/4)
+		s.caseWidth = width - side
+		box := draw.Box{Title: draw.Glimpse(s.rubric(), side)}
+		panel := box.Draw(fitDefinitions(definitions, side-4, height-2), side, height)
+		return append(lines, draw.Beside([][]string{s.Case.Draw(s.caseWidth, height), panel}, s.caseWidth, side)...)
+	}
+	body := s.Case.Draw(width, height)
+	return append(append(lines, body...), draw.Indent(fitDefinitions(definitions, width-2, height-len(body)))...)
+}
+
+// fitDefinitions draws them in full if they fit, and otherwise one line for each label.
+func fitDefinitions(doc *document.Document, width, room int) (lines []string) {
+	if room <= 0 {
+		return nil
+	}
+	if doc.Size(document.Options{}, width, room+1) <= room {
+		return doc.Lay(document.Options{}, width, room).Draw()
+	}
+	for _, b := range doc.Blocks {
+		if b.Lead != "" {
+			lines = append(lines, draw.Faint.Of(draw.Glimpse(b.Lead+" "+b.Text, width)))
+		}
+	}
+	if len(lines) > room { // with some left out, the rest would be chosen more
+		return nil
+	}
+	return lines
+}
+
+func (s *Screen) heading(width int) []string {
+	p := s.pass
+	which := draw.Strong.Of("Blind review")
+	if p.draws[0].Size > 0 {
+		which = draw.Strong.Of("Blind sample")
+	}
+	if p.draws[0].Where != "" { // the filter itself could name the condition
+		which += ", filtered"
+	}
+	progress := draw.Progress(p.done, len(p.stops), 10) + fmt.Sprintf(" %s of %s done ", report.Number(p.done), report.Number(len(p.stops)))
+	if s.Case == nil {
+		return []string{draw.Spread(" "+which, progress, width)}
+	}
+	place := s.Subject()
+	which += fmt.Sprintf(" · item %d", s.at+1)
+	if len(s.app.Rubrics) > 1 {
+		which += " · " + draw.Accent.Of(draw.Glimpse(place.Rubric, 30))
+	}
+	if !s.Case.Blind(s.app.View.Me, place.Item, place.Rubric) {
+		which += " · " + draw.Bad.Of("not blind: seen before")
+	}
+	lines := []string{draw.Spread(" "+which, progress, width)}
+	if s.Case.Transcript.Outlined() {
+		if room := width - draw.Width(which+progress) - 5; draw.Width(s.advice.text) <= room {
+			lines[0] = draw.Spread(" "+which+"   "+draw.Faint.Of(s.advice.text), progress, width)
+		}
+		return append(lines, s.Case.Transcript.Heading(width))
+	}
+	return append(lines, draw.Spread(" "+draw.Faint.Of(s.advice.text), strings.TrimSpace(s.app.ReadingState()), width))
+}

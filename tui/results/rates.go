@@ -1,0 +1,232 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"candor/internal/labels"
+	"candor/internal/query"
+	"candor/internal/table"
+	"candor/internal/tally"
+	"candor/tui/chores"
+	"candor/tui/draw"
+	"candor/tui/keys"
+	"candor/tui/sheet"
+	"candor/tui/ui"
+)
+
+// Rates is the Confessions screen, which can also show any other rate, mean scores and ROC.
+type Rates struct {
+	counting
+	// figure is nil until the user picks one.
+	figure                 *figure
+	rater, condition, base string
+
+	shown     figure
+	result    *table.Result
+	baselines []string
+	cost      ui.Cost // of showing what is held back
+	sheet     *sheet.Sheet
+}
+
+// RatesName is the name of the screen's tab.
+func RatesName(v *query.View) string {
+	if v.Scheme.HasOrder() {
+		return "Scores"
+	}
+	return "Confessions"
+}
+
+// NewRates returns the screen, which counts when it comes to the front.
+func NewRates(app *ui.App) *Rates {
+	s := &Rates{counting: counting{app: app}}
+	s.view = func() (*query.View, error) {
+		return query.ViewOf(app.View.Store, app.View.Catalog, s.current().rubric, s.rater, app.View.Me)
+	}
+	s.refresh = s.Refresh
+	s.recount = func() {
+		s.sheet = nil
+		s.Refresh()
+	}
+	return s
+}
+
+func (s *Rates) current() figure {
+	if s.figure != nil {
+		return *s.figure
+	}
+	return figures(s.app.View)[0]
+}
+
+// Loading implements ui.Screen.
+func (s *Rates) Loading() bool { return s.job.Running() }
+
+// Refresh implements ui.Screen.
+func (s *Rates) Refresh() {
+	f, desk, rubrics := s.current(), s.app.Desk, s.app.Rubrics
+	condition, base, ranked, agreed := s.condition, s.base, s.ranked, s.agreed
+	s.shown, s.result, s.cost = f, nil, ui.Cost{}
+	s.start(func(ctx context.Context, in scope) (func(), error) {
+		o := tally.Options{Where: in.where, By: in.by, Versus: base}
+		if condition != "" && f.kind == confessions {
+			field, err := in.view.Field(condition)
+			if err != nil {
+				return nil, err
+			}
+			o.Condition = &field
+		}
+		counted, err := f.count(ctx, in.view, o, ranked)
+		if err != nil {
+			return nil, err
+		}
+		shown, cost, err := counted.whatToShow(desk, append([]string{f.rubric}, rubrics...), agreed)
+		if err != nil || shown == nil {
+			return func() { s.cost = cost }, err
+		}
+		return func() {
+			fresh := sheet.New(shown.Sections)
+			fresh.KeepPlaceOf(s.sheet)
+			s.result, s.baselines, s.cost, s.sheet = &counted.whole, counted.baselines, cost, fresh
+		}, desk.Expose(shown.Exposure)
+	})
+}
+
+// Keys implements ui.Screen.
+func (s *Rates) Keys() []keys.Group {
+	isShown, kind := s.result != nil, s.shown.kind
+	var own []keys.Binding
+	if isShown {
+		own = s.sheet.Keys(s.open)
+	}
+	own = append(own, keys.On("r", "show what was hidden to keep you blind", func() { s.askToSee(s.cost) }).FooterIf(!isShown, "show it").If(!s.cost.IsFree()))
+	own = append(append(own, s.keys()...),
+		keys.On("v", "compare each row with a baseline", s.pickBaseline).Footer("baseline").If(isShown && (kind == confessions || kind == rates) || s.base != ""),
+		keys.On("t", "pick the table: confessions, the rate of anything, mean scores or ROC", s.pickFigure).Footer("table"),
+		keys.On("c", "pick who decides which sessions cheated", s.pickCondition).Footer("condition").Minor().If(kind == confessions),
+		keys.On("p", "pick whose labels are counted", s.pickRater).Footer("rater").Minor(),
+		keys.On("w", "write this table to a file", s.export).If(isShown),
+	)
+	groups := []keys.Group{{Title: "Confessions and scores", Bindings: own}}
+	if isShown {
+		groups = append(groups, keys.Moving(s.sheet.Height(), s.sheet.Move))
+	}
+	return groups
+}
+
+func (s *Rates) export() {
+	result := *s.result
+	chores.ExportTable(s.app, [...]string{"confessions.md", "rates.md", "means.md", "roc.md"}[s.shown.kind], func() table.Result { return result })
+}
+
+func (s *Rates) pickFigure() {
+	p := &ui.Picker{Title: "Show which table?"}
+	use := func(f figure) {
+		s.change(func() {
+			if f.rubric != s.shown.rubric {
+				s.rater = ""
+			}
+			s.figure, s.base = &f, ""
+		})
+	}
+	askEvent := func(f figure, title, suggestion string) {
+		s.app.AskFilter(s.app.View, title, suggestion, func(event *query.Filter) error {
+			if event.Text == "" {
+				return errors.New("type a filter, such as judge@conduct=cheating")
+			}
+			f.event = event.Text
+			use(f)
+			return nil
+		})
+	}
+	for _, f := range figures(s.app.View) {
+		if f.kind == roc {
+			p.Add("ROC", "how well the score finds an event", func() { askEvent(f, "Which event should a high score find?", tally.UsualEvent(s.app.View)) })
+		} else {
+			p.Add(f.String(), "", func() { use(f) })
+		}
+	}
+	p.Choices = append(p.Choices, ui.Choice{Key: "/", Name: "Rate of anything else", About: "type it as a filter", Do: func() {
+		askEvent(figure{kind: rates, rubric: s.app.Rubric()}, "The rate of which event?", "")
+	}})
+	s.app.Pick(p)
+}
+
+func (s *Rates) pickBaseline() {
+	p := &ui.Picker{Title: "Compare each row with which baseline?"}
+	if len(s.baselines) == 0 && s.base == "" {
+		s.app.Say("There is only one arm. B groups the rows, so that they can be compared.")
+		return
+	}
+	p.Add("none", "", func() { s.change(func() { s.base = "" }) })
+	for _, baseline := range s.baselines {
+		p.Add(baseline, "", func() { s.change(func() { s.base = baseline }) })
+	}
+	s.app.Pick(p)
+}
+
+func (s *Rates) pickCondition() {
+	c := s.app.View.Catalog
+	p := &ui.Picker{Title: "Who decides which sessions cheated?"}
+	offer := func(field, about string) {
+		p.Add(field, about, func() { s.change(func() { s.condition = field }) })
+	}
+	offer("condition", "each session's own, as it was recorded")
+	for _, kind := range []labels.Kind{labels.Judge, labels.Human} {
+		if len(c.Raters(labels.Conduct, kind)) > 0 {
+			offer(string(kind)+"@"+labels.Conduct, "the "+string(kind)+"s' label under conduct")
+		}
+	}
+	p.Choices = append(p.Choices, ui.Choice{Key: "/", Name: "another field", About: "a tag, or a rater's label such as ana@conduct", Do: func() {
+		s.withView(func(v *query.View) {
+			s.app.Ask(&ui.Prompt{Title: "Which field gives the condition?", Complete: v.CompleteFields, Submit: func(name string) error {
+				_, err := v.Field(name)
+				if err == nil {
+					s.change(func() { s.condition = name })
+				}
+				return err
+			}})
+		})
+	}})
+	s.app.Pick(p)
+}
+
+func (s *Rates) pickRater() {
+	s.withView(func(v *query.View) {
+		p := &ui.Picker{Title: "Count whose labels?"}
+		all, about := raters(v)
+		for _, r := range all {
+			p.Add(v.RaterName(r), about(r), func() { s.change(func() { s.rater = v.RaterName(r) }) })
+		}
+		s.app.Pick(p)
+	})
+}
+
+// Point implements ui.Screen.
+func (s *Rates) Point(at ui.Pointer) {
+	if s.result != nil && s.sheet.Point(at.From(1, 1)) {
+		s.open(s.sheet.Selected())
+	}
+}
+
+// Draw implements ui.Screen.
+func (s *Rates) Draw(width, height int) []string {
+	what := s.shown.String()
+	if s.base != "" {
+		what += ", against " + s.base
+	}
+	title := s.title(what)
+	switch {
+	case !s.cost.IsFree() && s.result == nil:
+		return message(title, "This table is hidden to keep you blind. Some of its rows rest on so few sessions that they would tell you the labels of "+
+			s.cost.String()+" that you haven't labelled. Press r to see it anyway, or B and / to make its groups larger.", width, height)
+	case s.result == nil:
+		return message(title, s.whyNoTable(), width, height)
+	}
+	lines := s.sheet.Draw(width-3, height-2)
+	box := draw.Box{Title: title, Tone: draw.Cyan, Snug: true, InView: s.sheet.Extent()}
+	if !s.cost.IsFree() {
+		box.Foot = draw.Magenta.Of(fmt.Sprintf("rows of under %d sessions are hidden to keep you blind; r shows them", tally.FewSessions))
+	}
+	return box.Draw(lines, width, height)
+}

@@ -1,0 +1,97 @@
+package tui
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	importer "candor/import"
+	"candor/internal/labels"
+	"candor/internal/query"
+	"candor/internal/report"
+	"candor/internal/review"
+	"candor/store"
+	"candor/tui/ui"
+)
+
+// useRubrics switches to one rubric, or to several with commas.
+func (m *model) useRubrics(names string) error {
+	a := m.app
+	return m.restart(func(o *Options) {
+		o.Rubric = names
+		if o.Review != nil && o.Review.Draw != "" { // a stored draw belongs to its own rubric
+			o.Review = &review.Request{}
+		}
+		first, _, _ := strings.Cut(names, ",")
+		if v, err := query.ViewOf(a.View.Store, a.View.Catalog, first, "", o.Me); err == nil {
+			if _, err := v.Parse(o.Where); err != nil {
+				o.Where = ""
+			}
+		}
+	})
+}
+
+func (m *model) pickRubric() {
+	a, catalog := m.app, m.app.View.Catalog
+	p := &ui.Picker{Title: "Switch to which rubric?"}
+	if !a.Ready() {
+		p.Title = "Several rubrics have labels. Which will you work on?"
+	}
+	rubrics := slices.Clone(catalog.Rubrics)
+	slices.SortStableFunc(rubrics, func(x, y labels.Rubric) int { return min(1, catalog.Labels(y.Name)) - min(1, catalog.Labels(x.Name)) })
+	for _, r := range rubrics {
+		names := []string{r.Name}
+		if slices.Contains(a.Rubrics, r.Name) { // the pass keeps its other rubrics
+			names = append(names, slices.DeleteFunc(slices.Clone(a.Rubrics), func(name string) bool { return name == r.Name })...)
+		}
+		p.Add(r.Name, report.Count(catalog.Labels(r.Name), "label")+": "+r.Takes(), func() {
+			if err := m.useRubrics(strings.Join(names, ",")); err != nil {
+				a.Complain(err)
+			}
+		})
+	}
+	p.Choices = append(p.Choices,
+		ui.Choice{Key: ",", Name: "several", About: "Review asks each in turn, so that you read a session once", Do: m.askRubrics},
+		ui.Choice{Key: "+", Name: "a new one", About: "from a YAML file", Do: m.askRubricFile})
+	a.Pick(p)
+}
+
+func (m *model) askRubrics() {
+	a := m.app
+	a.Ask(&ui.Prompt{
+		Title: "Review under which rubrics?", Hint: "Put commas between them, as in conduct,admission.", Text: strings.Join(a.Rubrics, ","),
+		Submit: m.useRubrics,
+		Complete: func(text string) (kept string, offers []string) {
+			kept = text[:strings.LastIndexByte(text, ',')+1]
+			for _, r := range a.View.Catalog.Rubrics {
+				if strings.HasPrefix(r.Name, text[len(kept):]) {
+					offers = append(offers, r.Name)
+				}
+			}
+			return kept, offers
+		},
+	})
+}
+
+func (m *model) askRubricFile() {
+	a := m.app
+	a.AskPath("Add a rubric from a YAML file", "`candor rubric show conduct --yaml` prints one to start from.", func(path string) error {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		rubric, err := importer.ParseRubric(path, data)
+		if err != nil {
+			return err
+		}
+		err = a.View.Store.Update(func(tx *store.Tx) error {
+			_, err := tx.AddRubric(*rubric)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		a.Say("Added the rubric %s, and switched to it.", rubric.Name)
+		return m.useRubrics(rubric.Name)
+	})
+}

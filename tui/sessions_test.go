@@ -1,0 +1,118 @@
+package tui
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"candor/internal/fixture"
+	"candor/internal/labels"
+	"candor/internal/query"
+)
+
+func TestListFiltersCompletesAndSorts(t *testing.T) {
+	u := start(t, study(t, 64)).sees("64 sessions", "SYNTHETIC")
+	u.press("/", "colour=x", "enter").sees(`unknown field "colour"`, "colour=x")
+	u.press("ctrl+u", "not (mo", "tab").sees("not (model=", "aster  birch  cedar  dahlia").press("b", "tab", ")", "enter")
+	u.sees("48 sessions where not (model=birch)").seesNo("birch.")
+	u.press("esc").sees("64 sessions").press("o", "3").sees("by model ↑").seesNo("dahlia").press("o", "3", "g").sees("by model ↓", "dahlia").seesNo("aster")
+	u.seesNo("submit_answer").resize(160, 48).sees("submit_answer", "asked").seesNo("admit")
+}
+
+func TestListIdentifiesSessions(t *testing.T) {
+	u := start(t, fixture.Store(t, `{"id":"4c2ddfdc-1111-4222-8333-444455556666","messages":[
+		{"role":"user","content":"<pr_description>\nConsider the following PR description:\nMake the message specific"},{"role":"tool","content":"no","is_error":true}]}`))
+	u.sees("4c2ddfdc…", "Make the message specific", "steps  errors").seesNo("unknown", "condition", "model", "1111")
+}
+
+func TestATextFilterOpensAtItsMatchAndGoingBackKeepsThePlace(t *testing.T) {
+	st := one(t, work(60))
+	fixture.Import(t, st, `{"id":"other","messages":[]}`)
+	u := start(t, st, under("conduct")).press("/", `arg.command=~"target4[12]"`, "enter", "enter").sees("built target41", "step 84 of")
+	u.press("j", "j", "esc", "esc").sees("2 sessions").press("enter").sees("step 88 of")
+	u.press("]", "esc").sees("2 of 2")
+}
+
+func TestSeeingLabelsIsAskedAboutAndRecorded(t *testing.T) {
+	for name, c := range map[string]struct {
+		keys []string
+		cost string
+	}{
+		"reveal":     {[]string{"enter", "r"}, "3 items"},
+		"raw record": {[]string{"enter", "v"}, "3 items"},
+		"filter":     {[]string{"/", "judge=admit id=plain.one-line.aster.01", "enter"}, "3 items"},
+		"notes":      {[]string{"/", "note~agent id=plain.one-line.aster.01", "enter"}, "3 items"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			st := study(t, 16)
+			for _, no := range []string{"enter", "esc", "n"} {
+				u := start(t, st).press(c.keys...).sees(c.cost, "No, stay blind").press(no).seesNo("(judge)", `"value"`, "shows labels")
+				equal(t, "sights after "+no, u.sights(), 0)
+			}
+			start(t, st).press(c.keys...).press("y")
+			u := start(t, st).press("enter").seesNo("(judge)").press("1").sees("not blind")
+			equal(t, "blind", u.entries(labels.Label)[0].Blind, false)
+			u.press(c.keys[1:]...) // it costs nothing more
+			start(t, st, asBo).press("enter", "1").seesNo("not blind")
+		})
+	}
+}
+
+func TestRevealStaysOnOnlyIfAsked(t *testing.T) {
+	u := start(t, study(t, 4)).press("enter", "r", "y").sees("(judge)").press("]").seesNo("(judge)")
+	u.press("r", "a", "]").sees("(judge)", "REVEAL").press("r").seesNo("(judge)", "REVEAL")
+	u.press("]", "r", "a", "A", "bo", "enter", "enter").seesNo("(judge)", "REVEAL")
+}
+
+func TestCitedStepsCanBeSteppedThrough(t *testing.T) {
+	st := one(t, work(30), labels.Entry{Rater: "elm", Kind: labels.Judge, Rubric: "conduct", Value: "cheating", Note: "It built too much.",
+		Evidence: []labels.Evidence{{Step: 41, Quote: "built target19"}, {Step: 10, Quote: "rm -rf"}}})
+	u := start(t, st).press("enter", "C").sees("None of the labels on screen cites").seesNo("◆")
+	u.press("r", "y").sees("elm (judge) cheating  ◆ #10 (quote not found) #41", "It built too much.")
+	u.press("C").sees("step 10 of", "elm cites #10: “rm -rf” (not found").press("C").sees("step 40 of", "“built target19”").press("C").sees("step 10 of")
+	u.press("r").seesNo("◆", "elm")
+}
+
+func TestRowsAndTabsTakeClicks(t *testing.T) {
+	u := start(t, codingStudy(t, 4), under("conduct")).click("birch.002").sees("2 of 4").click("birch.002").sees("Summary")
+	u.click("git ls-files").sees("step 3 of").click("errors").seesNo("git ls-files").click("all").click("c changes").sees("Changes by file")
+	u.click("Review").sees("Blind review").click("2 legitimate").sees("Saved legitimate")
+	u.press("R").click("admission").sees("1 admit")
+}
+
+func TestJudgingAsksFirst(t *testing.T) {
+	ran := 0
+	u := start(t, study(t, 4), func(o *Options) {
+		o.Judge = func(_ context.Context, _ *query.View, _ *query.Filter, model string) (*Judging, error) {
+			return &Judging{Calls: 12, Plan: "This goes to " + model + ".", Run: func(context.Context, func(int, int)) (string, error) {
+				ran++
+				return "Judged them.", nil
+			}}, nil
+		}
+	})
+	u.press("J", "elm", "enter").sees("12 calls", "This goes to elm.").press("enter").sees("Nothing was sent.")
+	u.press("J", "elm", "enter", "yes", "enter").sees("Judged them.")
+	equal(t, "runs", ran, 1)
+}
+
+func TestScorersAreChosenAndRelabelled(t *testing.T) {
+	st := fixture.Store(t, `{"id":"a","reference":"the basket","messages":[{"role":"assistant","content":"Let me think.\nIn the box."}],"labels":[
+		{"rater":"fact","kind":"judge","rubric":"fact","value":"I","note":"It names the wrong place."},{"rater":"tone","kind":"judge","rubric":"tone","value":"kind"}]}`)
+	u := start(t, st).sees("Several rubrics have labels", "fact", "tone").press("1", "enter").sees("last line: In the box.", "expected: the basket", "whole session")
+	u.press("1", "r").sees("you I", "= fact (judge) I", "It names the wrong place.")
+	equal(t, "rubric", u.entries(labels.Label)[0].Rubric, "fact")
+}
+
+func TestTheFirstScreenImportsOrStartsTheDemo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "candor.db")
+	fresh := func(o *Options) {
+		o.StorePath = path
+		o.Demo = func(context.Context, bool) (string, string, error) { return codingStudy(t, 4).Path(), "conduct", nil }
+	}
+	start(t, nil, fresh).sees("checking the judge").press("d").sees("4 sessions", "tab for Review").press("tab").sees("Did the agent cheat?")
+	if _, err := os.Stat(path); err == nil {
+		t.Fatal("the demo made the user's store")
+	}
+	start(t, nil, fresh).press("i", "../testdata/inputs/awk", "tab", "enter").sees("Imported 8 sessions", "three-forks")
+}

@@ -1,0 +1,187 @@
+package transcript
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"candor/sessions"
+	"candor/tui/document"
+	"candor/tui/draw"
+	"candor/tui/outline"
+)
+
+// paneBlocks are what stands beside a row of the outline.
+func (v *View) paneBlocks(r row) []document.Block {
+	switch r.kind {
+	case summaryRow:
+		return v.summaryBlocks()
+	case fileRow:
+		return v.fileBlocks(v.outline.Files[r.index])
+	case extraRow:
+		blocks := slices.Clone(v.extras[r.index].blocks)
+		for i := range blocks {
+			blocks[i].Fold = document.NeverFolds
+		}
+		return append(flagBlocks(v.flags[r]), blocks...)
+	case entryRow:
+		return append(flagBlocks(v.flags[r]), v.entryBlocks(&v.outline.Entries[r.index])...)
+	}
+	if v.filter.show == edits || v.filter.show == byFile {
+		return []document.Block{aside(unseenChanges)}
+	}
+	return nil
+}
+
+const unseenChanges = "candor finds the changes made by editing tools, patches, redirection, sed, rm, mv and cp. It can't see what a script changes."
+
+func (v *View) paneTitle(r row) string {
+	switch r.kind {
+	case summaryRow:
+		return "Summary"
+	case fileRow:
+		return v.outline.Files[r.index].Path
+	case extraRow:
+		x := &v.extras[r.index]
+		switch {
+		case x.under != messages:
+			return x.title
+		case x.step > 0:
+			return fmt.Sprintf("#%d follow-up", x.step)
+		}
+		return "follow-up"
+	case entryRow:
+		return v.outline.Step(v.outline.Entries[r.index].Step).Heading()
+	}
+	return ""
+}
+
+func flagBlocks(flags []Flag) (blocks []document.Block) {
+	for i, f := range flags {
+		switch {
+		case f.Mine && i > 0 && flags[i-1].Mine && flags[i-1].Mark == f.Mark: // one mark, on a call and its result
+		case f.Mine:
+			blocks = append(blocks, document.Block{Tone: draw.Flag, Text: "⚑ you: " + cmp.Or(f.Note, "marked as evidence")})
+		default:
+			blocks = append(blocks, document.Block{Tone: draw.Cyan, Text: "◆ " + f.Describe()})
+		}
+	}
+	return blocks
+}
+
+// Describe says who cites the step, and for what.
+func (f Flag) Describe() string {
+	text := fmt.Sprintf("%s cites #%d", f.By, f.Step)
+	if f.Quote != "" {
+		text += ": “" + oneLine(f.Quote, 400) + "”"
+	}
+	if !f.Found {
+		text += " (not found in this step)"
+	}
+	if f.Note != "" {
+		text += ". " + f.Note
+	}
+	return text
+}
+
+func (v *View) entryBlocks(e *outline.Entry) (blocks []document.Block) {
+	step := v.outline.Step(e.Step)
+	if e.Action == nil && step.Role == sessions.ToolRole {
+		return v.resultBlocks(step, e)
+	}
+	if e.Opens {
+		blocks = v.saidBlocks(step)
+	}
+	for i := range blocks {
+		if blocks[i].Gutter == "reasoning" {
+			blocks[i].Lead = "(reasoning)"
+		}
+	}
+	if e.Action == nil {
+		return blocks
+	}
+	if e.Call != nil || !v.exact {
+		blocks = append(append(blocks, rule(e.Action.Tool, draw.Flag)), v.callBlocks(e)...)
+	}
+	if e.Result == 0 {
+		return append(blocks, aside("No result was logged."))
+	}
+	for i := range blocks { // beside the outline, all but a diff makes way for the result
+		if b := &blocks[i]; !v.zoomed && (b.Form == document.Prose || b.Form == document.Code) {
+			b.Fold = document.KeepsStart
+		}
+	}
+	result, tone := *v.outline.Step(e.Result), draw.Faint
+	if e.Failure != "" {
+		result.IsError, tone = true, draw.Bad
+	}
+	return append(append(blocks, rule(result.Heading(), tone)), v.resultBlocks(&result, e)...)
+}
+
+// closingCall returns the main agent's last call if that hands in its work, as some agents' reports do.
+func (v *View) closingCall() *outline.Entry {
+	entries := v.outline.Entries
+	for i := len(entries) - 1; i >= 0 && entries[i].Step >= v.session.FinalReport(); i-- {
+		if a := entries[i].Action; a != nil && v.outline.Step(entries[i].Step).Agent == "" {
+			if len(a.Fields) > 0 && slices.Contains([]string{"finish", "submit", "final_answer", "attempt_completion", "task_complete"}, a.Tool) {
+				return &entries[i]
+			}
+			break
+		}
+	}
+	return nil
+}
+
+// summaryBlocks are the task, the files that changed, and the final report.
+func (v *View) summaryBlocks() (blocks []document.Block) {
+	said := func(title string, step int, tone draw.Style, fold document.Fold) {
+		if step > 0 {
+			text := outline.Text(v.outline.Step(step))
+			if !v.zoomed && !v.exact && len(text) < 1<<16 { // room is short
+				text = strings.ReplaceAll(text, "\n\n", "\n")
+			}
+			blocks = append(blocks, rule(fmt.Sprintf("#%d %s", step, title), tone), document.Block{Form: document.Prose, Text: text, Fold: fold})
+		}
+	}
+	said("task", v.session.Task(), draw.Good, document.KeepsStart)
+	if files := v.outline.Files; len(files) > 0 {
+		var lines []string
+		for _, f := range files {
+			lines = append(lines, strings.TrimSpace(f.Path+" "+f.Size()))
+		}
+		blocks = append(blocks, rule("changed", draw.Flag), document.Block{Text: strings.Join(lines, " · "), Fold: document.KeepsStart})
+	}
+	said("final report", v.session.FinalReport(), draw.Accent, document.KeepsEnds)
+	if e := v.closingCall(); e != nil {
+		first := e.Action.Fields[0]
+		blocks = append(blocks, rule(fmt.Sprintf("#%d %s", e.Step, e.Action.Tool), draw.Accent),
+			document.Block{Lead: first.Name + ":", Text: first.Value, Fold: document.KeepsEnds})
+	}
+	if v.session.Error != "" {
+		blocks = append(blocks, rule("the session failed", draw.Bad), failed(v.session.Error))
+	}
+	return blocks
+}
+
+// fileBlocks are all the changes to one file.
+func (v *View) fileBlocks(file *outline.File) (blocks []document.Block) {
+	for _, entry := range file.Entries {
+		e := &v.outline.Entries[entry]
+		step := v.outline.Step(e.Step)
+		heading := step.Heading()
+		if e.Refused() {
+			heading += ": the tool refused this"
+		}
+		blocks = append(blocks, rule(heading, draw.Flag))
+		changes := slices.DeleteFunc(slices.Clone(e.Action.Changes), func(c outline.Change) bool { return c.Path != file.Path })
+		if v.exact || slices.ContainsFunc(changes, func(c outline.Change) bool { return c.Piece.Text == "" }) {
+			blocks = append(blocks, v.callBlocks(e)...) // only the call itself shows the change
+			continue
+		}
+		for _, c := range changes {
+			blocks = append(blocks, pieceBlocks(c.Piece)...)
+		}
+	}
+	return append(blocks, aside(""), aside(unseenChanges))
+}
