@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"candor/import/jsonscan"
+	"candor/import/message"
 	"candor/import/source"
 )
 
@@ -56,11 +58,11 @@ func ReadEval(a *source.Archive) error {
 	samples, folders := sampleEntries(a)
 	for _, name := range samples {
 		read := func() *source.Found {
-			sample, err := readSample(a, name, folders)
+			sample, err := readEntries(a, name, folders)
 			if err != nil {
 				return source.Failure(name, err)
 			}
-			f := inspectItem(a.In, eval, sample)
+			f := readSample(a.In, eval, sample)
 			f.Where = cmp.Or(f.Where, name)
 			return f
 		}
@@ -71,7 +73,7 @@ func ReadEval(a *source.Archive) error {
 	if err := pipeline.Wait(); err != nil {
 		return err
 	}
-	return a.In.Send(Eval, inspectNotices(status, header.Get("error"), len(samples))...)
+	return a.In.Send(Eval, runNotices(status, header.Get("error"), len(samples))...)
 }
 
 // sampleEntries returns the entries that are samples, and the numbered chunks
@@ -95,76 +97,89 @@ func sampleEntries(a *source.Archive) (samples []string, folders map[string][]st
 	return samples, folders
 }
 
-func readSample(a *source.Archive, name string, folders map[string][]string) (inspectSample, error) {
+// readEntries reads a sample's entry, and those of its folder if it is in chunks.
+func readEntries(a *source.Archive, name string, folders map[string][]string) (*sample, error) {
 	raw, v, err := a.Read(name)
 	if err != nil {
-		return inspectSample{}, err
+		return nil, err
 	}
-	sample := newInspectSample(raw, v)
+	s := newSample(raw, v)
 	folder, chunked := strings.CutSuffix(name, chunkedSample)
-	if !chunked || !sample.keys.IsObject() {
-		return sample, nil
+	if !chunked || !v.IsObject() {
+		return s, nil
 	}
 
-	// The raw form of a chunked sample is the entries that were read, one a line.
-	read := func(name string) (jsonscan.Value, error) {
-		raw, v, err := a.Read(name)
-		if sample.raw = append(append(sample.raw, '\n'), raw...); err == nil && len(sample.raw) > jsonscan.MaxSize {
-			err = jsonscan.ErrTooBig
-		}
-		return v, err
-	}
-	var pools [2][]jsonscan.Value
-	for i, part := range [...]string{"/messages", "/attachments"} {
-		for _, name := range folders[folder+part] {
-			chunk, err := read(name)
-			if err != nil {
-				return sample, fmt.Errorf("%s: %w", name, err)
-			}
-			pools[i] = append(pools[i], chunk.List()...)
-		}
+	c := chunks{archive: a, size: len(raw)}
+	s.pool = c.join(folders[folder+"/messages"])
+	for i, text := range c.join(folders[folder+"/attachments"]) {
+		s.attachments.add(strconv.Itoa(i), text)
 	}
 	if name := folder + "/metadata.json"; a.Entries[name] != nil {
-		if sample.metadata, err = read(name); err != nil {
-			return sample, fmt.Errorf("%s: %w", name, err)
-		}
+		s.metadata = c.read(name)
 	}
-	for _, name := range folders[folder+"/events"] {
-		_, events, err := a.Read(name)
-		if err != nil {
-			return sample, fmt.Errorf("%s: %w", name, err)
-		}
-		if sample.tools = offeredTools(events); sample.tools.Exists() {
-			break
-		}
+	// The raw form of a chunked sample is these entries, one a line. Its events go beside it.
+	s.raw = bytes.Join(append([][]byte{raw}, c.raw...), []byte("\n"))
+	c.raw = nil
+	s.events = c.join(folders[folder+"/events"])
+	if c.err != nil {
+		return nil, c.err
 	}
-	sample.attachment = func(key string) jsonscan.Value {
-		if i, err := strconv.Atoi(key); err == nil && i < len(pools[1]) {
-			return pools[1][i]
-		}
-		return jsonscan.Value{}
+	if len(c.raw) > 0 {
+		s.companions = [][]byte{bytes.Join(c.raw, []byte("\n"))}
 	}
-	if sample.messages, err = pick(pools[0], sample.keys.Get("message_refs")); err != nil {
-		return sample, err
-	}
-	return sample, a.In.Expand(len(sample.messages))
+	s.messages, err = pick(s.pool, v.Get("message_refs"))
+	return s, err
 }
 
-// pick returns, as a JSON list, the messages in each half-open range.
-func pick(pool []jsonscan.Value, ranges jsonscan.Value) (string, error) {
-	var picked []string
+// chunks reads the entries of one sample, within the limit on its size.
+type chunks struct {
+	archive *source.Archive
+	raw     [][]byte
+	size    int
+	err     error // the first
+}
+
+func (c *chunks) read(name string) jsonscan.Value {
+	if c.err != nil {
+		return jsonscan.Value{}
+	}
+	raw, v, err := c.archive.Read(name)
+	c.raw, c.size = append(c.raw, raw), c.size+max(len(raw), v.IndexSize())
+	if c.size > jsonscan.MaxSize {
+		err = jsonscan.ErrTooBig
+	}
+	if err != nil {
+		c.err = fmt.Errorf("%s: %w", name, err)
+	}
+	return v
+}
+
+// join returns the elements of the lists that some entries hold.
+func (c *chunks) join(names []string) (elements []jsonscan.Value) {
+	for _, name := range names {
+		elements = append(elements, c.read(name).List()...)
+	}
+	return elements
+}
+
+// pick returns the messages in each range.
+func pick(pool []jsonscan.Value, refs jsonscan.Value) (picked []jsonscan.Value, err error) {
 	size := 0
-	for _, r := range ranges.Elements() {
-		from, to := r.At(0).Int(), r.At(1).Int()
-		if from < 0 || from > to || to > int64(len(pool)) {
-			return "", fmt.Errorf("message_refs has the range %s, but the sample has %d messages", source.Clip(r.Text()), len(pool))
+	for _, ref := range refs.Elements() {
+		from, to, err := readRange(ref, "message_refs", len(pool))
+		if err != nil {
+			return nil, err
 		}
 		for _, m := range pool[from:to] {
-			if size += len(m.Raw()) + 64; size > jsonscan.MaxSize { // even an empty message takes room
-				return "", jsonscan.ErrTooBig
-			}
-			picked = append(picked, m.Raw())
+			size += len(m.Raw())
+		}
+		picked = append(picked, pool[from:to]...)
+		switch {
+		case size > jsonscan.MaxSize:
+			return nil, jsonscan.ErrTooBig
+		case len(picked) > message.MaxSteps:
+			return nil, message.ErrTooLong
 		}
 	}
-	return "[" + strings.Join(picked, ",") + "]", nil
+	return picked, nil
 }

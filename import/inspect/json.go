@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	"candor/import/jsonscan"
+	"candor/import/message"
 	"candor/import/source"
+	"candor/sessions"
 )
 
 // IsLog matches a whole log.
@@ -20,9 +22,9 @@ func ReadLog(r *source.Record) error {
 		return errors.New(`an Inspect log needs "eval"`)
 	}
 	for _, v := range r.Get("samples").Elements() {
-		r.Add(inspectItem(r.In, r.Get("eval"), newInspectSample(v.Bytes(), v)))
+		r.Add(readSample(r.In, r.Get("eval"), newSample(v.Bytes(), v)))
 	}
-	r.Add(inspectNotices(r.Get("status").Text(), r.Get("error"), r.Get("samples").Len())...)
+	r.Add(runNotices(r.Get("status").Text(), r.Get("error"), r.Get("samples").Len())...)
 	return nil
 }
 
@@ -31,8 +33,31 @@ func IsSample(r *source.Record) bool { return r.Has("id", "epoch", "input", "tar
 
 // ReadSample reads what IsSample matches.
 func ReadSample(r *source.Record) error {
-	r.Add(inspectItem(r.In, jsonscan.Value{}, newInspectSample(r.Source, r.Value)))
+	s := newSample(r.Source, r.Value)
+	f := readSample(r.In, jsonscan.Value{}, s)
+	if f.Session != nil && f.Session.ID == "" {
+		f.IDBasis = idBasis(r.In, s, f.Session)
+	}
+	r.Add(f)
 	return nil
+}
+
+// idBasis is what the id of a sample with no uuid and no log is made from. Stores hold
+// those ids, so it has only the final messages and the first tools, and must not change.
+func idBasis(in *source.Input, s *sample, session *sessions.Session) *sessions.Session {
+	e := newEpisode(in, s)
+	basis := *session
+	basis.Model, basis.Error, basis.Messages, basis.Tools = s.Path("output.model").Text(), message.ErrorText(s.Get("error")), nil, nil
+	for _, m := range e.finalMessages() {
+		basis.Messages = append(basis.Messages, e.decode(m)...)
+	}
+	for _, event := range s.events {
+		if event.Get("event").Str() == "model" && event.Get("tools").Len() > 0 {
+			basis.Tools = message.DecodeTools(e.resolve(event.Get("tools")))
+			break
+		}
+	}
+	return &basis
 }
 
 // OpensLog reports whether the file starts with a log whose "eval" comes before
@@ -65,14 +90,14 @@ func StreamLog(in *source.Input, s *jsonscan.Splitter) error {
 	if err := cmp.Or(pipeline.Wait(), err); err != nil {
 		return err
 	}
-	return in.Send(JSON, inspectNotices(header["status"].Text(), header["error"], samples)...)
+	return in.Send(JSON, runNotices(header["status"].Text(), header["error"], samples)...)
 }
 
 func readPiece(in *source.Input, eval jsonscan.Value, p jsonscan.Piece) *source.Found {
 	v, err := jsonscan.Parse(p.Raw)
 	f := source.Failure("", err)
 	if err == nil {
-		f = inspectItem(in, eval, newInspectSample(p.Raw, v))
+		f = readSample(in, eval, newSample(p.Raw, v))
 	}
 	f.Line = jsonscan.LineOf(err, p.Line)
 	return f
