@@ -16,7 +16,8 @@ import (
 // formats are tried in order. A name has a row for each shape that it comes in.
 var formats = []source.Format{
 	{Name: chat.Candor, Match: chat.IsExportLine, Read: chat.ReadExportLine},
-	{Name: chat.OpenAI, Match: chat.IsPlainRecord, Read: chat.Read}, // the commonest, so it comes early
+	{Name: inspect.Petri, Match: inspect.IsPetriTranscript, Read: inspect.ReadPetriTranscript}, // it may pass for a plain record
+	{Name: chat.OpenAI, Match: chat.IsPlainRecord, Read: chat.Read},                            // the commonest, so it comes early
 
 	// Inspect.
 	{Name: inspect.JSON, Match: inspect.IsSample, Read: inspect.ReadSample},

@@ -37,7 +37,7 @@ func (e *episode) markTopLevel() {
 		case setups[t.setup] && (!asksAnew(t) || p != nil && t.reply != nil && t.reply.hasCalls):
 			t.marks.State = sessions.Rewound
 		case e.summarises(t):
-			t.marks.Agent = "compaction"
+			t.marks.Agent = compaction
 		case !labels[t.scope.label] && t.scope.label != "":
 			t.marks.Agent = t.scope.label
 		default:

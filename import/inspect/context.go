@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,14 +17,51 @@ func (w *writer) writeContext(t *turn, marks message.Marks) {
 	if t.main && (restarted || t.lost > 0) {
 		w.contextShrank = true
 		if !w.announced && !w.isAudit {
-			w.putEvent(marks, "truncation", lossOf(t))
+			w.putEvent(marks, truncation, lossOf(t))
 		}
 	}
+	takesOver := t.parent != nil && t.parent.scope.run != t.scope.run
 	for _, m := range t.inserted {
-		if m = w.news(&w.said, m); m != nil {
+		isOwnPrompt := takesOver && m.role == sessions.System && !w.said.keys[m.key]
+		if !isOwnPrompt {
+			m = w.news(&w.said, m)
+		}
+		if m != nil {
 			w.writeNodes([]*node{{message: m, main: t.main}}, marks)
 		}
 	}
+}
+
+// withoutRepeats leaves out what one conversation was given of another. A tool's own
+// conversation keeps its prompt, since that is all that it was told.
+func (w *writer) withoutRepeats(t *turn, path []*node) []*node {
+	if w.isAudit || t.marks.State == sessions.Rewound || t.scope.run != nil && !t.scope.run.handoff {
+		return path
+	}
+	return slices.DeleteFunc(path, func(n *node) bool {
+		m := n.message
+		switch {
+		case !t.main && !n.main:
+			n.shown = w.repeats(m, t.parent == nil)
+		case t.main && t.parent == nil && m.role == sessions.System && w.latestMain != nil:
+			news := w.news(&w.said, m)
+			n.message, n.shown = cmp.Or(news, m), news == nil
+		}
+		return n.shown
+	})
+}
+
+// repeats reports whether a message on the side is a copy. A conversation may open with
+// copies, and a model that plays the user is sent each reply as a user's message.
+func (w *writer) repeats(m *logged, opens bool) bool {
+	role := w.mainRoles[m.words]
+	switch {
+	case m.hasCalls || m.role == sessions.ToolRole || m.size == 0:
+		return false
+	case opens:
+		return role != "" || m.role == sessions.System && w.said.keys[m.key]
+	}
+	return role == sessions.Assistant && m.role == sessions.User
 }
 
 func lossOf(t *turn) string {

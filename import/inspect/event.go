@@ -13,8 +13,12 @@ import (
 
 // This file words the events that are neither a model's turn nor a tool call.
 
-// retry is the kind of happening that ends an abandoned attempt.
-const retry = "retry"
+// Kinds of happening, and the names of their steps.
+const (
+	compaction = "compaction"
+	truncation = "truncation"
+	retry      = "retry" // it ends an abandoned attempt
+)
 
 func (w *writer) writeEvent(h happening) {
 	name, text := w.describe(h)
@@ -28,7 +32,7 @@ func (w *writer) writeEvent(h happening) {
 	marks := w.marksIn(h.scope)
 	marks.Time = h.event.Get("timestamp").Time()
 	w.limited = w.limited || name == "limit"
-	w.announced = w.announced || marks.Agent == "" && (name == "compaction" || name == "truncation")
+	w.announced = w.announced || marks.Agent == "" && (name == compaction || name == truncation)
 	failed := name == "error" || name == retry || h.kind == "sandbox" && h.event.Get("result").Int() != 0
 	w.put(marks, sessions.Message{Role: sessions.Event, Name: name, Text: text, IsError: failed})
 }
@@ -41,7 +45,7 @@ func (w *writer) describe(h happening) (name, text string) {
 		return h.kind, w.describeSandbox(h)
 	case "approval", "review":
 		return h.kind, w.describeDecision(h.event)
-	case "compaction":
+	case compaction:
 		return h.kind, describeCompaction(h.event)
 	case "sample_limit":
 		return "limit", cmp.Or(get("message"), describeLimit(h.event))
@@ -58,13 +62,23 @@ func (w *writer) describe(h happening) (name, text string) {
 		return h.kind, get("input")
 	case "branch":
 		return h.kind, "The run branched here."
+	case truncation:
+		return h.kind, get("data")
 	case "info":
-		if strings.HasPrefix(get("data"), "Agent exceeded model context window") { // react() says so
-			return "truncation", get("data")
-		}
 		return h.kind, message.Join(": ", get("source"), get("data"))
 	}
-	return message.Unrecognised, w.textOf(h.event)
+	return message.Unrecognised, w.describeUnknown(h.event)
+}
+
+// describeUnknown gives an event as JSON, without the keys that every event has.
+func (w *writer) describeUnknown(event jsonscan.Value) string {
+	var members []string
+	for key, v := range w.resolve(event).Members() {
+		if !v.IsNull() && !slices.Contains([]string{"uuid", "span_id", "timestamp", "working_start", "pending"}, key) {
+			members = append(members, jsonscan.Quote(key).Raw()+":"+v.Raw())
+		}
+	}
+	return jsonscan.Embedded("{" + strings.Join(members, ",") + "}").Text()
 }
 
 // describeSandbox shows a command that no tool call accounts for, such as one that a

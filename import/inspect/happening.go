@@ -123,7 +123,7 @@ func (e *episode) walk(s *span, in scope) {
 		case scored && m.kind != "sample_limit":
 		case m.span == nil:
 			e.addEvent(m, in)
-			scored = m.kind == "score" && s.depth == 0 && !m.event.Get("intermediate").Bool()
+			scored = scored || m.kind == "score" && s.depth == 0 && !m.event.Get("intermediate").Bool()
 		case m.span.kind == "tool":
 			e.walkTool(m.span, in)
 		case m.span.kind == "subtask": // forks run side by side, often under one name
@@ -175,7 +175,11 @@ func (e *episode) addEvent(m member, in scope) {
 	case "sample_init", "state", "store", "logger", "subtask", "score_edit", "anchor", "checkpoint":
 		// These are Inspect's own bookkeeping. What the agent saw of it is in its requests.
 	default:
-		if m.kind == "compaction" && in.run == nil {
+		// react() tells of a truncation in words only.
+		if m.kind == "info" && strings.HasPrefix(e.textOf(m.event.Get("data")), "Agent exceeded model context window") {
+			m.kind = truncation
+		}
+		if (m.kind == compaction || m.kind == truncation) && in.run == nil {
 			e.compactions++
 		}
 		e.happenings = append(e.happenings, happening{scope: in, event: m.event, kind: m.kind})

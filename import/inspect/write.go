@@ -10,6 +10,9 @@ import (
 	"candor/sessions"
 )
 
+// prefill names the start of a reply that was written for the model.
+const prefill = "prefill"
+
 // A writer turns what happened into steps.
 type writer struct {
 	*episode
@@ -18,9 +21,10 @@ type writer struct {
 	written []*node
 	// requested is how many of those came before the reply of latestMain.
 	requested int
-	// said is all that has been shown, and mainKeys is the main agent's part of it.
-	said     known
-	mainKeys map[uint64]bool
+	// said is all that has been shown.
+	said known
+	// mainRoles has the role of each of the main agent's messages so far, by its words.
+	mainRoles map[uint64]string
 
 	turnsWritten        int
 	firstMain, lastMain *turn
@@ -37,7 +41,7 @@ type writer struct {
 }
 
 func (e *episode) write() []sessions.Message {
-	w := writer{episode: e, mainKeys: map[uint64]bool{}, speaker: map[*span]message.Marks{}}
+	w := writer{episode: e, mainRoles: map[uint64]string{}, speaker: map[*span]message.Marks{}}
 	w.steps = make([]sessions.Message, 0, min(len(e.sample.messages)+4, 1000))
 	for _, t := range e.turns {
 		if t.main {
@@ -115,7 +119,7 @@ func (w *writer) writeMessage(n *node) {
 	for i := n.from; i < n.to; i++ {
 		step := &w.steps[i]
 		if n.prefill {
-			step.Name = "prefill"
+			step.Name = prefill
 		}
 		if n.turn != nil && step.Role == sessions.Assistant && w.firstMain != nil && n.turn.setup.model != w.firstMain.setup.model {
 			step.Model = n.turn.setup.model
@@ -124,7 +128,7 @@ func (w *writer) writeMessage(n *node) {
 	w.written = append(w.written, n)
 	w.said.add(n.message)
 	if n.main {
-		w.mainKeys[n.message.key] = true
+		w.mainRoles[n.message.words] = n.message.role
 	}
 }
 
@@ -209,20 +213,6 @@ func (w *writer) writeTurn(t *turn) {
 	w.writeFailure(t, marks)
 }
 
-// withoutRepeats leaves out what a side conversation was given of the main one. A
-// tool's own conversation keeps its prompt, since that is all that it was told.
-func (w *writer) withoutRepeats(t *turn, path []*node) []*node {
-	if t.main || t.parent != nil || t.marks.State == sessions.Rewound || t.scope.run != nil && !t.scope.run.handoff {
-		return path
-	}
-	return slices.DeleteFunc(path, func(n *node) bool {
-		m := n.message
-		repeats := !n.main && (w.mainKeys[m.key] || m.role == sessions.System && w.said.keys[m.key])
-		n.shown = repeats
-		return repeats
-	})
-}
-
 // writeFailure tells of a request that failed, or never ended.
 func (w *writer) writeFailure(t *turn, marks message.Marks) {
 	if !t.scope.abandoned {
@@ -254,9 +244,22 @@ func (w *writer) startRun(h happening) {
 		return
 	}
 	w.writeNodes(unshown(run.call.node), run.marks)
+	w.writeRefusals(run.call)
 	run.marks.Agent, run.marks.State = run.call.node.marks.Agent, run.call.node.marks.State
 	if made.Arguments != "" && !sessions.SameJSON(made.Arguments, run.call.Arguments) {
 		w.putEvent(run.marks, "changed call", "The call was run as "+made.Name+" "+made.Arguments)
+	}
+}
+
+// writeRefusals adds the results of the calls before c that were never carried out.
+func (w *writer) writeRefusals(c *call) {
+	for _, earlier := range c.node.calls {
+		if earlier == c || !w.work(1) {
+			return
+		}
+		if earlier.run == nil && earlier.result != nil && w.decode(earlier.result)[0].IsError {
+			w.writeResult(earlier, earlier.result, time.Time{})
+		}
 	}
 }
 
