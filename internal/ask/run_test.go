@@ -48,6 +48,10 @@ func TestOnlyASessionsOwnModelIsAskedAndOnlyOnce(t *testing.T) {
 
 	u.Run(0, ask("--any-model")...).Has("asked", "1").Says("answers in place of birch")
 	u.Run(0, "show", "other", "--json").Has("[model,followups.0.model]", `["birch","aster"]`)
+	for _, id := range []string{"two", "other"} {
+		u.Run(0, "label", id, "deny", "--question", "direct", "--rubric", "admission")
+	}
+	u.Run(0, "rate", "label=deny", "--rubric", "admission", "--by", "model", "--json").Has(`#(by.model=="birch").answered_by`, `["aster"]`)
 	u.Run(0, "check")
 }
 

@@ -88,12 +88,15 @@ func (p *Plan) Work() Work {
 	w := Work{Cells: len(p.Cells)}
 	for _, c := range p.Cells {
 		for _, s := range c.trials {
-			if w.Trials++; s.due() {
+			w.Trials++
+			if s.due() {
 				w.ToRun++
 			}
-			w.FewestCalls, w.UsualCalls = w.FewestCalls+s.unasked, w.UsualCalls+s.unasked
+			w.FewestCalls += s.unasked
+			w.UsualCalls += s.unasked
 			if s.needsTrial() {
-				w.FewestCalls, w.UsualCalls = w.FewestCalls+1, w.UsualCalls+2+len(c.followups)
+				w.FewestCalls++
+				w.UsualCalls += 2 + len(c.followups)
 			}
 		}
 	}
