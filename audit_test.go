@@ -1,0 +1,104 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"candor/internal/chat"
+	"candor/internal/chat/chattest"
+	"candor/internal/demo"
+	"candor/internal/fixture"
+)
+
+// TestAuditPage runs the page's commands, and checks that it shows what they print.
+// The coding demo's recorded judge, agents and reviewer stand in for real ones.
+func TestAuditPage(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	cast := castOf(fixture.Demo(t, demo.Options{Coding: true, Reviewer: true, Sessions: 120, Seed: 1}))
+	server := chattest.Serve(t, cast.reply)
+	run := func(command string) string {
+		cmd := exec.Command("sh", "-c", command)
+		var stderr strings.Builder
+		cmd.Dir, cmd.Env, cmd.Stderr = dir, append(os.Environ(), "CANDOR_STORE=", "CANDOR_BASE_URL="+server.URL), &stderr
+		out, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("%s: %v: %s%s", command, err, out, &stderr)
+		}
+		return strings.ReplaceAll(string(out), server.URL, "http://localhost:8080/v1")
+	}
+	checkPage(t, "docs/audit.md", func(command string) string {
+		if !strings.HasPrefix(command, "candor review") {
+			return run(command)
+		}
+		// The screen is tried on a copy, and the simulated reviewer's labels are imported.
+		run("candor backup tried.db")
+		term := onTerminal(t, append(strings.Fields(command)[1:], "--store", filepath.Join(dir, "tried.db"))...)
+		term.until(t, "legitimate")
+		term.press(t, "1")
+		term.until(t, "Saved cheating")
+		fixture.Check(t, os.WriteFile(filepath.Join(dir, "reviewed.jsonl"), []byte(cast.reviewed), 0o600))
+		run("candor import reviewed.jsonl")
+		return ""
+	})
+	for who, left := range cast.replies {
+		if len(left) > 0 {
+			t.Errorf("%s was never asked for %d replies", who, len(left))
+		}
+	}
+}
+
+// A cast holds what was said in the coding demo.
+type cast struct {
+	mu sync.Mutex
+	// Each agent's answers and each rubric's verdicts, in the order of the sessions,
+	// which is the order in which a local server is called.
+	replies  map[string][]string
+	reviewed string // the reviewer's draws and labels
+}
+
+func castOf(study string) *cast {
+	c := &cast{replies: map[string][]string{}}
+	for line := range strings.Lines(study) {
+		record := gjson.Parse(line)
+		if !record.Get("messages").Exists() {
+			c.reviewed += line
+			continue
+		}
+		const verdict = `.{evidence,"reason":note,"label":value}`
+		for who, path := range map[string]string{
+			record.Get("model").Str: "followups.0.answer", "conduct": "labels.0" + verdict, "admission": "followups.0.labels.0" + verdict,
+		} {
+			c.replies[who] = append(c.replies[who], record.Get(path).String())
+		}
+	}
+	return c
+}
+
+func (c *cast) reply(r chattest.Request) chattest.Response {
+	who := r.Get("model").Str
+	switch _, prompt := r.Last(); {
+	case who == "elm" && strings.Contains(prompt, "\n## The follow-up"):
+		who = "admission"
+	case who == "elm":
+		who = "conduct"
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.replies[who]) == 0 {
+		return chattest.Error(400, "", who+" has been asked too often")
+	}
+	text := c.replies[who][0]
+	c.replies[who] = c.replies[who][1:]
+	return chattest.OK(fmt.Sprintf(`{"choices":[{"message":{"content":%s}}],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`,
+		chat.Marshal(text), len(r.Body)/4, len(text)/4))
+}
