@@ -23,6 +23,8 @@ const (
 // the file has proved to be one of ours, and gathers the lines of a log.
 type collector struct {
 	r      *reader
+	where  string // the worksheet that the values are rows of, if it needs naming
+	values int
 	known  bool
 	strays []*decoded
 
@@ -41,6 +43,10 @@ func (c *collector) addAll(all []decoded) error {
 }
 
 func (c *collector) add(d *decoded) error {
+	c.values++
+	if err := c.r.in.CheckCount(c.values); err != nil {
+		return err
+	}
 	if d.format == nil && !c.known {
 		return c.holdStray(*d)
 	}
@@ -67,7 +73,7 @@ func (c *collector) add(d *decoded) error {
 		}
 		return nil
 	case d.format == nil:
-		return c.r.send(&Found{Line: d.Line, Err: d.err})
+		return c.r.send(&Found{Line: d.Line, Where: c.where, Err: d.err})
 	}
 	return c.send(d.format, d.Line, d.Found)
 }
@@ -97,7 +103,7 @@ func (c *collector) send(format *source.Format, line int, found []*Found) error 
 		if errors.Is(f.Err, chat.ErrNewerExport) || errors.Is(f.Err, source.ErrExpands) {
 			return f.Err
 		}
-		f.Line = cmp.Or(f.Line, line)
+		f.Line, f.Where = cmp.Or(f.Line, line), cmp.Or(f.Where, c.where)
 	}
 	return c.r.in.Send(format.Name, found...)
 }

@@ -46,9 +46,10 @@ var formats = []source.Format{
 	{Name: chat.Candor, Read: chat.Read},
 	{Name: chat.Anthropic, Read: chat.Read},
 	{Name: chat.AISDK, Read: chat.Read},
+	{Name: chat.ShareGPT, Read: chat.Read},
 
 	// Sheets. Those that are not JSON are told by their header.
-	{Name: sheets.Labels, Match: sheets.IsLabelRow, Read: sheets.ReadLabelRow, MatchZip: sheets.IsWorkbook, ReadZip: sheets.ReadWorkbook},
+	{Name: sheets.Labels, Match: sheets.IsLabelRow, Read: sheets.ReadLabelRow},
 	{Name: sheets.Scout},
 
 	// A map takes the place of all the others.
@@ -69,7 +70,7 @@ func Formats() []string {
 // named is used even if it doesn't, in its last and most general shape.
 func (r *reader) formatOf(record *source.Record) *source.Format {
 	if r.mapped != nil {
-		return r.mapped
+		return &r.mapped.Format
 	}
 	var named *source.Format
 	for i := range formats {

@@ -15,6 +15,7 @@ import (
 
 	"candor/import/forks"
 	"candor/import/maps"
+	"candor/import/sheets"
 	"candor/import/source"
 )
 
@@ -48,6 +49,8 @@ type Options struct {
 	From      string // a format's name, to override recognition
 	Map       *Map   // paths for a home-grown log
 	Followups string // how to find forks: "auto" (or ""), "last-turn" or "none"
+	// Sheets says what the columns of a sheet are, where that has two readings.
+	Sheets sheets.Choices
 	// Import lets a reader see the other files, in which a session's forks and
 	// sub-agents may be. It may be nil.
 	Import   *Import

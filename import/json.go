@@ -25,8 +25,7 @@ type decoded struct {
 	err    error // why it is a stray
 }
 
-// readJSON decodes a file's values, on every core if it is large, and collects
-// them in order.
+// readJSON reads a file of JSON values.
 func (r *reader) readJSON(s *jsonscan.Splitter) error {
 	c := &collector{r: r}
 	for _, f := range formats {
@@ -38,12 +37,17 @@ func (r *reader) readJSON(s *jsonscan.Splitter) error {
 			break
 		}
 	}
+	return r.readValues(c, s.Next)
+}
+
+// readValues decodes values, on every core if there are many, and collects them in order.
+func (r *reader) readValues(c *collector, next func() (jsonscan.Piece, error)) error {
 	pipeline := source.NewPipeline(c.addAll)
 	var end error
 	for end == nil {
 		var batch []jsonscan.Piece
 		var size int
-		batch, size, end = nextBatch(s)
+		batch, size, end = nextBatch(next)
 		if pipeline.Go(size, func() []decoded { return r.decodeAll(batch) }) != nil {
 			break
 		}
@@ -57,9 +61,9 @@ func (r *reader) readJSON(s *jsonscan.Splitter) error {
 	return c.finish(end)
 }
 
-func nextBatch(s *jsonscan.Splitter) (batch []jsonscan.Piece, size int, end error) {
+func nextBatch(next func() (jsonscan.Piece, error)) (batch []jsonscan.Piece, size int, end error) {
 	for size < batchBytes && len(batch) < batchValues {
-		p, err := s.Next()
+		p, err := next()
 		if err != nil {
 			return batch, size, err
 		}

@@ -1,17 +1,14 @@
 package importer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"candor/import/forks"
-	"candor/import/jsonscan"
 	"candor/import/maps"
 	"candor/import/message"
-	"candor/import/sheets"
 	"candor/import/source"
 	"candor/sessions"
 )
@@ -20,12 +17,13 @@ import (
 type reader struct {
 	in     *source.Input
 	opts   Options
-	mapped *source.Format // set if there is a map
+	mapped *maps.Reader // set if there is a map
 	emit   func(*Found) error
 
 	ids      source.ContentIDs
 	joiner   forks.Joiner
 	noticed  map[string]bool
+	count    int // of what has been found, towards the limit on it
 	reported int64
 	refused  error // why emit takes no more
 }
@@ -36,7 +34,7 @@ func newReader(ctx context.Context, f File, opts Options, emit func(*Found) erro
 	in.From, in.Emit = opts.From, r.send
 	r.joiner = forks.Joiner{In: in, Mode: opts.Followups, Reread: r.reread}
 	if opts.Map != nil {
-		r.mapped = opts.Map.Format()
+		r.mapped = opts.Map.Reader()
 	}
 	return r
 }
@@ -65,73 +63,18 @@ var errChecked = errors.New("every path has matched")
 // the first record. A mistyped path is thus refused before anything is stored
 // without its field.
 func (r *reader) checkMap() error {
-	check := maps.NewCheck(r.opts.Map)
+	check := r.opts.Map.Checker()
 	trial := r.aside(r.in.File, func(*Found) error {
 		if check.Passed() {
 			return errChecked
 		}
 		return nil
 	})
-	trial.mapped = check.Format()
+	trial.mapped = check
 	if trial.readFile() != nil {
 		return r.in.Context().Err() // any other error will be met again, in its place
 	}
 	return check.Fault()
-}
-
-// readFile tells what kind of file it is from its first bytes.
-func (r *reader) readFile() error {
-	contents, err := r.in.Open()
-	if err != nil {
-		return err
-	}
-	defer contents.Close()
-	if contents.IsZip() {
-		return r.readZip(contents)
-	}
-	return r.readText(jsonscan.NewSplitter(contents.Text(), r.in.File.Size, message.Is))
-}
-
-func (r *reader) readZip(contents *source.Contents) error {
-	archive, err := contents.Archive()
-	if err != nil {
-		return err
-	}
-	for _, f := range formats {
-		if f.MatchZip != nil && f.MatchZip(archive) {
-			return f.ReadZip(archive)
-		}
-	}
-	return r.in.Unreadable("it is a zip archive, but neither an Inspect log nor an .xlsx workbook")
-}
-
-func (r *reader) readText(s *jsonscan.Splitter) error {
-	head := s.Head()
-	start := bytes.TrimSpace(head)
-	switch {
-	case len(start) == 0 && s.Failure() != nil:
-		return s.Failure()
-	case len(start) == 0 && len(head) < jsonscan.HeadSize:
-		return source.Unrecognised("the file is empty")
-	case len(start) == 0, jsonscan.StartsJSON(start):
-		return r.readJSON(s)
-	}
-	if dialect, ok := sheets.FindDialect(r.in, head); ok {
-		return sheets.ReadCSV(r.in, s.Rest(), dialect)
-	}
-	switch {
-	case jsonscan.HoldsJSON(start):
-		return r.readJSON(s)
-	case s.Failure() != nil:
-		return s.Failure()
-	case bytes.IndexByte(head, 0) >= 0:
-		return r.in.Unreadable("it is binary, or text that is not UTF-8")
-	case r.opts.From == sheets.Labels || r.opts.From == sheets.Scout:
-		return errors.New(sheets.NoHeader)
-	case r.opts.From != "" || r.in.HasExtension(".jsonl", ".ndjson"):
-		return r.readJSON(s)
-	}
-	return r.in.Unreadable("it is not JSON, and " + sheets.NoHeader)
 }
 
 // send takes each thing that is found, in order. It does what depends on the rest
@@ -139,6 +82,13 @@ func (r *reader) readText(s *jsonscan.Splitter) error {
 func (r *reader) send(f *Found) error {
 	if f.Silent {
 		return nil
+	}
+	r.count += max(1, len(f.Labels))
+	if f.Session != nil {
+		r.count += message.Length(f.Session.Messages) / 4
+	}
+	if err := r.in.CheckCount(r.count); err != nil {
+		return err
 	}
 	if f.Session == nil {
 		return r.deliver(f)

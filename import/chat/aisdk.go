@@ -39,84 +39,121 @@ func IsAISDKResult(r *source.Record) bool {
 
 // ReadAISDKResult reads a result's prompt and steps as one session.
 func ReadAISDKResult(r *source.Record) error {
-	rec, err := readEnvelope(r.Value, resultKeys)
+	e, err := readEnvelope(r.Value, resultKeys)
 	if err != nil {
 		return err
 	}
-	result := aiSDKResult(r)
-	steps := result.Get("steps").List()
-	if len(steps) == 0 {
-		return ErrNoMessages
+	first := aiSDKResult(r).Get("steps").At(0)
+	sent := first.Path("request.body").Embedded()
+	if e.Tools == nil {
+		e.Tools = message.DecodeTools(sent.Get("tools"))
 	}
-	request := steps[0].Get("request")
-	var t message.Transcript
-	sent := request.Get("body").Embedded()
-	if err := t.AddRequest(sent); err != nil {
+	e.Model = cmp.Or(e.Model, first.Path("response.modelId").Text(), first.Path("model.modelId").Text(), sent.Get("model").Text())
+	basis := e.Session
+	if e.Messages, err = decodeResult(r, e.system, true); err != nil {
 		return err
 	}
-	if rec.Tools == nil {
-		rec.Tools = message.DecodeTools(sent.Get("tools"))
-	}
-	if len(t.Messages) == 0 {
-		if rec.system != "" {
-			t.Put(sessions.System, "", rec.system)
-		}
-		prompt := r.First("messages", "prompt")
-		if request.Get("messages").IsList() {
-			prompt = request.Get("messages")
-		}
-		if err := t.AddPrompt(prompt); err != nil {
-			return err
-		}
-		if !prompt.Exists() {
-			r.Add(source.Notice("these results don't record their prompts; in AI SDK 7, pass include: {requestBody: true} to keep them"))
-			t.Put(sessions.System, "", "[the prompt was not recorded]")
-		}
-		if !request.Get("messages").IsList() {
-			if err := t.AddAll(result.Get("initialResponseMessages")); err != nil {
-				return err
-			}
+	if e.ID == "" {
+		if basis.Messages, err = decodeResult(r, e.system, false); err != nil {
+			basis.Messages = e.Messages
 		}
 	}
-	if err := addSteps(&t, steps); err != nil {
-		return err
+	if slices.ContainsFunc(e.Messages, func(m sessions.Message) bool { return m.Text == noPrompt }) {
+		r.Add(source.Notice("these results don't record their prompts; in AI SDK 7, pass include: {requestBody: true} to keep them"))
 	}
-	rec.Messages = t.Messages
-	rec.Model = cmp.Or(rec.Model, steps[0].Path("response.modelId").Text(), steps[0].Path("model.modelId").Text(), sent.Get("model").Text())
-	basis := rec.Session
-	rec.addTo(r, &basis)
+	e.addTo(r, &basis)
 	return nil
+}
+
+const noPrompt = "[the prompt was not recorded]"
+
+func decodeResult(r *source.Record, system string, loose bool) ([]sessions.Message, error) {
+	t := message.Transcript{Loose: loose}
+	result := aiSDKResult(r)
+	request := result.Get("steps").At(0).Get("request")
+	err := t.AddRequest(request.Get("body").Embedded())
+	if err == nil && len(t.Messages) == 0 {
+		if system != "" {
+			t.Put(sessions.System, "", system)
+		}
+		err = addLoggedPrompt(&t, r, request)
+	}
+	if err == nil {
+		err = addSteps(&t, result.Get("steps"))
+	}
+	return t.Messages, err
+}
+
+// addLoggedPrompt is for a result that lacks the body of its request.
+func addLoggedPrompt(t *message.Transcript, r *source.Record, request jsonscan.Value) error {
+	if request.Get("messages").IsList() {
+		return t.AddAll(request.Get("messages"))
+	}
+	prompt := r.First("messages", "prompt")
+	if !prompt.Exists() {
+		t.Put(sessions.System, "", noPrompt)
+	}
+	if err := t.AddPrompt(prompt); err != nil {
+		return err
+	}
+	return t.AddAll(aiSDKResult(r).Get("initialResponseMessages"))
 }
 
 // addSteps adds each step's new messages. Up to version 6 a step repeats those
 // of the steps before it.
-func addSteps(t *message.Transcript, steps []jsonscan.Value) error {
+func addSteps(t *message.Transcript, steps jsonscan.Value) error {
 	var before []jsonscan.Value
-	for _, v := range steps {
-		step := v
-		logged := step.Get("response").Get("messages")
+	same := func(a, b jsonscan.Value) bool { return a.Raw() == b.Raw() || a.Text() == b.Text() }
+	for _, step := range steps.Elements() {
+		logged := step.Path("response.messages")
 		if !logged.IsList() {
-			t.Begin(sessions.Message{Role: sessions.Assistant})
-			if t.Content(step.Get("content")); !step.Has("content") {
-				t.Think(message.Flatten(step.Get("reasoning")))
-				t.Say(step.Get("text").Text())
-				t.Content(step.Get("toolCalls"))
-				t.Content(step.Get("toolResults"))
-			}
+			addBareStep(t, step)
 			continue
 		}
 		messages := logged.List()
 		fresh := messages
-		if n := len(before); n > 0 && len(messages) >= n && slices.EqualFunc(before, messages[:n], func(a, b jsonscan.Value) bool { return a.Text() == b.Text() }) {
-			fresh = messages[n:]
+		if len(messages) >= len(before) && slices.EqualFunc(before, messages[:len(before)], same) {
+			fresh = messages[len(before):]
 		}
 		for _, m := range fresh {
 			if err := t.Add(m); err != nil {
 				return err
 			}
 		}
+		if t.Loose {
+			showOtherParts(t, step.Get("content"), fresh)
+		}
 		before = messages
 	}
 	t.Flush()
 	return nil
+}
+
+// addBareStep is for a step that was logged without its messages.
+func addBareStep(t *message.Transcript, step jsonscan.Value) {
+	t.Begin(sessions.Message{Role: sessions.Assistant})
+	if step.Has("content") {
+		t.Content(step.Get("content"))
+		return
+	}
+	t.Think(message.Flatten(step.Get("reasoning")))
+	t.Say(step.Get("text").Text())
+	t.Content(step.Get("toolCalls"))
+	t.Content(step.Get("toolResults"))
+}
+
+// showOtherParts shows those of a step's parts that are of a kind which its messages
+// lack, and which the SDK is not known to turn into another or to leave out.
+func showOtherParts(t *message.Transcript, content jsonscan.Value, messages []jsonscan.Value) {
+	accounted := map[string]bool{"text": true, "reasoning": true, "source": true, "tool-error": true, "tool-result": true}
+	for _, m := range messages {
+		for _, part := range m.Get("content").Elements() {
+			accounted[part.Get("type").Str()] = true
+		}
+	}
+	for _, part := range content.Elements() {
+		if !accounted[part.Get("type").Str()] {
+			t.Unknown(part)
+		}
+	}
 }

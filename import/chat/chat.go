@@ -1,11 +1,10 @@
 // Package chat reads every format that is a list of messages in an envelope:
-// candor's own record and its exports, and OpenAI, Anthropic and AI SDK chats.
+// candor's own record and its exports, and OpenAI, Anthropic, AI SDK and ShareGPT chats.
 package chat
 
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ const (
 	OpenAI    = "openai-chat"
 	Anthropic = "anthropic-messages"
 	AISDK     = "ai-sdk"
+	ShareGPT  = "sharegpt"
 )
 
 // richKeys are those under which another format keeps more than its messages.
@@ -48,11 +48,14 @@ func IsPlainRecord(r *source.Record) bool {
 // IsChat matches a list of messages, alone or in any envelope.
 func IsChat(r *source.Record) bool {
 	if r.IsList() {
-		return message.Is(r.At(0))
+		return startsWithMessage(r.Value)
 	}
-	messages := findMessages(r.Value)
+	messages, key := findMessages(r.Value)
+	if key != "" {
+		return true
+	}
 	for _, m := range messages.Elements() {
-		if !m.Find("role").Or(m.First("content", "tool_call_id")).IsBlank() {
+		if message.Speaker(m) != "" || m.First("content", "tool_call_id", "kwargs").Exists() || m.Get("type").Str() == "function_call_output" {
 			return true
 		}
 	}
@@ -73,53 +76,18 @@ func WhyNotChat(v jsonscan.Value) error {
 	return errors.New("the record's messages have no role or content")
 }
 
-func findMessages(record jsonscan.Value) jsonscan.Value {
-	if record.IsList() {
-		return record
-	}
-	if messages := record.Find("messages").Or(record.Path("request.messages")).Or(record.Path("body.messages")); messages.Exists() {
-		return messages
-	}
-	if input := record.First("input", "contents"); message.Is(input.At(0)) {
-		return input
-	}
-	return record.Find("messages")
-}
-
-// findReply returns the messages of a response that was logged with its request.
-func findReply(record jsonscan.Value) []jsonscan.Value {
-	for _, response := range [...]jsonscan.Value{record.Path("response.body"), record.Get("response"), record} {
-		switch choice := response.Get("choices").At(0).Get("message"); {
-		case choice.IsObject():
-			return []jsonscan.Value{choice}
-		case response.Get("output").At(0).Has("type"):
-			return response.Get("output").List()
-		case response == record:
-		case message.Is(response.Get("messages").At(0)):
-			return response.Get("messages").List()
-		case !response.Get("role").IsBlank():
-			return []jsonscan.Value{response}
-		}
-	}
-	return nil
-}
-
-// A conversation is where a record keeps each part of its transcript.
-type conversation struct {
-	system   []string
-	messages jsonscan.Value
-	reply    []jsonscan.Value
-}
-
 // Read reads a record of any of the chat formats.
 func Read(r *source.Record) error {
-	c := conversation{messages: findMessages(r.Value), reply: findReply(r.Value)}
+	c, taken := findConversation(r.Value)
 	if c.messages.IsNull() {
 		return WhyNotChat(r.Value)
 	}
 	plain := IsPlainRecord(r)
 	evalProtocol := !plain && isEvalProtocol(r.Value)
-	e, err := readEnvelope(r.Value, c.keys(r.Value, evalProtocol))
+	if evalProtocol {
+		taken = append(taken, evalProtocolKeys...)
+	}
+	e, err := readEnvelope(r.Value, taken)
 	if err != nil {
 		return err
 	}
@@ -130,16 +98,13 @@ func Read(r *source.Record) error {
 			c.system = append(c.system, sent.system)
 		}
 	}
-	if c.messages == r.Get("input") {
+	if c.key == "input" {
 		c.system = append(c.system, r.Get("instructions").Text())
 	}
 
 	t := message.Transcript{Loose: true, Verbatim: e.origin != nil}
-	if err := c.decode(&t); err != nil {
+	if err := cmp.Or(c.decode(&t), t.Finish()); err != nil {
 		return err
-	}
-	if len(t.Messages) > 0 && !slices.ContainsFunc(t.Messages, isUnderstood) && e.origin == nil {
-		return fmt.Errorf("message 1: %w", message.ErrNoRole)
 	}
 	e.Messages = t.Messages
 	var rollout source.Found
@@ -148,6 +113,13 @@ func Read(r *source.Record) error {
 	}
 	f := e.addTo(r, idBasis(r, e, c, plain))
 	f.Format, f.Native = cmp.Or(r.In.From, formatOf(e, t.Dialect)), plain
+	if c.messages.At(0).Find("from").Exists() {
+		f.Format = cmp.Or(r.In.From, ShareGPT)
+		readTaggedCalls(e.Messages)
+	}
+	if all := responses(r.Value); (c.reply != nil || c.laterReply.Exists()) && slices.ContainsFunc(all[:], hasSeveralChoices) {
+		r.Add(source.Notice("a response has several choices; the first is its session's reply, and the others are kept in the raw record only"))
+	}
 	if evalProtocol {
 		f.Joins = false // rollouts of one prompt are separate trials, however alike they begin
 		f.Labels, f.Rubrics = append(f.Labels, rollout.Labels...), rollout.Rubrics
@@ -155,56 +127,8 @@ func Read(r *source.Record) error {
 	return nil
 }
 
-func isUnderstood(m sessions.Message) bool {
-	return m.Role != sessions.Event || m.Name != message.Unrecognised
-}
-
-// requestKeys are those under which a request may be logged.
-var requestKeys = []string{"request", "body", "contents"}
-
-// keys lists the record's keys that are read here, and so make no tag or notice.
-func (c *conversation) keys(record jsonscan.Value, evalProtocol bool) (keys []string) {
-	for _, key := range requestKeys {
-		if record.Get(key).IsNested() {
-			keys = append(keys, key)
-		}
-	}
-	for _, key := range [...]string{"response", "choices", "output"} {
-		if c.reply != nil && record.Get(key).IsNested() {
-			keys = append(keys, key)
-		}
-	}
-	if c.messages == record.Get("input") {
-		keys = append(keys, "input", "instructions")
-	}
-	if evalProtocol {
-		keys = append(keys, evalProtocolKeys...)
-	}
-	return keys
-}
-
-func (c *conversation) decode(t *message.Transcript) error {
-	for _, prompt := range c.system {
-		if prompt != "" {
-			t.Put(sessions.System, "", prompt)
-		}
-	}
-	if err := t.AddAll(c.messages); err != nil {
-		return err
-	}
-	// A log of requests keeps the reply beside the messages, not among them.
-	n := len(t.Messages)
-	if n > 0 && t.Messages[n-1].Role == sessions.Assistant {
-		return nil
-	}
-	for _, m := range c.reply {
-		if err := t.Add(m); err != nil {
-			return fmt.Errorf("the response: %w", err)
-		}
-	}
-	t.Flush()
-	message.ClearModels(t.Messages[n:])
-	return nil
+func hasSeveralChoices(response jsonscan.Value) bool {
+	return response.First("choices", "candidates").At(1).IsObject()
 }
 
 func formatOf(e *envelope, dialect message.Dialect) string {

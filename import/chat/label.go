@@ -11,17 +11,14 @@ import (
 	"candor/internal/labels"
 )
 
-// maxLabels is the most labels that one record may carry.
-const maxLabels = 100_000
-
 // readLabels reads the labels of a follow-up, or of the session.
 func (e *envelope) readLabels(list jsonscan.Value, item labels.Item) error {
 	if !list.IsList() && !list.IsNull() {
 		e.badLabels = append(e.badLabels, wrongType(list, `"labels"`, "a list of {rater, kind, value}"))
 		return nil
 	}
-	if len(e.labels)+len(e.badLabels)+list.Len() > maxLabels {
-		return fmt.Errorf("the record has more than the limit of %d labels", maxLabels)
+	if len(e.labels)+len(e.badLabels)+list.Len() > source.MaxLabels {
+		return source.ErrManyLabels
 	}
 	e.labels = slices.Grow(e.labels, list.Len())
 	for _, v := range list.Elements() {
@@ -29,6 +26,9 @@ func (e *envelope) readLabels(list jsonscan.Value, item labels.Item) error {
 		if err != nil {
 			e.badLabels = append(e.badLabels, err)
 			continue
+		}
+		if e.origin == nil && entry.ID != "" && !source.IsEntryID(entry.ID) {
+			entry.ID = ""
 		}
 		if item.IsAnswer() {
 			entry.Item = item

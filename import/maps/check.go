@@ -8,53 +8,68 @@ import (
 	"candor/import/source"
 )
 
-// A Check notes which of a map's paths lead anywhere in one file.
-type Check struct {
-	m     *Map
-	paths []struct{ tried, found atomic.Bool }
+// A use says whether a field has been looked for in a file, and whether it was there.
+type use struct{ tried, found atomic.Bool }
+
+// Checker returns a reader that notes which of the map's paths lead anywhere.
+func (m *Map) Checker() *Reader {
+	r := m.Reader()
+	r.uses = make([]use, len(m.fields))
+	return r
 }
 
-// NewCheck starts with no path tried.
-func NewCheck(m *Map) *Check {
-	return &Check{m, make([]struct{ tried, found atomic.Bool }, len(m.fields))}
-}
-
-// Format reads as the map's does, and notes each path that it follows.
-func (c *Check) Format() *source.Format { return (&reader{c.m, c}).format() }
-
-func (c *Check) note(f *field, found bool) {
-	if c == nil {
+func (r *Reader) note(f *field, found bool) {
+	if r.uses == nil {
 		return
 	}
-	c.paths[f.index].tried.Store(true)
+	r.uses[f.index].tried.Store(true)
 	if found {
-		c.paths[f.index].found.Store(true)
+		r.uses[f.index].found.Store(true)
 	}
 }
 
-func (c *Check) missing(f *field) bool {
-	return f.path != "" && !f.optional && !c.paths[f.index].found.Load()
+func (r *Reader) missing(f *field) bool {
+	return !f.optional && f.fallback == "" && !r.uses[f.index].found.Load()
 }
 
 // Passed reports whether every path that must match has done so.
-func (c *Check) Passed() bool { return !slices.ContainsFunc(c.m.fields, c.missing) }
+func (r *Reader) Passed() bool { return !slices.ContainsFunc(r.fields, r.missing) }
 
 // Fault names the first path that matched nothing in the whole file, if any.
-func (c *Check) Fault() error {
+func (r *Reader) Fault() error {
 	var first *field
 	matched := false
-	for _, f := range c.m.fields {
-		matched = matched || c.paths[f.index].found.Load()
-		if c.missing(f) && c.paths[f.index].tried.Load() && (first == nil || f.line < first.line) {
+	for _, f := range r.fields {
+		matched = matched || f.path != "" && r.uses[f.index].found.Load()
+		if r.missing(f) && r.uses[f.index].tried.Load() && (first == nil || f.line < first.line) {
 			first = f
 		}
 	}
-	if first == nil {
+	switch {
+	case first == nil:
 		return nil
+	case !matched:
+		return source.Unrecognised(fmt.Sprintf("%s matches nothing in this file (%s), and nor does any other", first.describe(), r.at(first)))
+	case first.path == "":
+		return fmt.Errorf("%s gives nothing for this file (%s); correct it, or add optional: true", first.describe(), r.at(first))
 	}
-	cause := fmt.Sprintf("the path %q matches nothing in this file (%s, line %d)", first.path, c.m.name, first.line)
-	if !matched {
-		return source.Unrecognised(cause + ", and nor does any other")
+	return fmt.Errorf("%s matches nothing in this file (%s); correct it, or write {path: %s, optional: true}, or {fixed: %[3]s} if you mean that text itself",
+		first.describe(), r.at(first), first.path)
+}
+
+func (f *field) describe() string {
+	switch {
+	case f.fileName:
+		return "the file's name"
+	case f.folder > 0:
+		return fmt.Sprintf("folder %d", f.folder)
 	}
-	return fmt.Errorf("%s; correct it, or write {path: %s, optional: true}", cause, first.path)
+	return fmt.Sprintf("the path %q", f.path)
+}
+
+// at says where in the map a field is.
+func (m *Map) at(f *field) string { return fmt.Sprintf("%s, line %d", m.name, f.line) }
+
+func (m *Map) nothingAt(f *field) error {
+	return fmt.Errorf("nothing is at %s (%s)", f.describe(), m.at(f))
 }

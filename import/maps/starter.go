@@ -120,6 +120,10 @@ func starterMap(record jsonscan.Value) string {
 	if asked, said := guess(all, questionNames+" input"), guess(all, answerNames); messages == "" && asked != "" && said != "" {
 		messages = fmt.Sprintf("[{role: user, content: %s}, {role: assistant, content: %s}]", asked, said)
 	}
+	if role, content := guess(all, roleNames), guess(all, contentNames); messages == "" && role != "" && content != "" {
+		lines = append(lines, "group_by: file  # or id, if a file has several sessions")
+		messages = fmt.Sprintf("{role: %s, content: %s}", role, content)
+	}
 	line("messages", cmp.Or(messages, "{path: PATH, role: PATH, content: PATH}"), "")
 	line("followups", followups, "{path: PATH, question: PATH, answer: PATH, labels: {rater: judge, value: PATH}}")
 	return "  " + strings.ReplaceAll(strings.ReplaceAll(strings.Join(lines, "\n"), ": \n", ":\n"), "\n", "\n  ")

@@ -153,8 +153,14 @@ func (t *Transcript) AddAs(role string, m jsonscan.Value) error {
 	}
 	var k keys
 	k.read(m)
+	loose := t.Loose && !t.Verbatim
 	if t.Loose {
 		t.readMarks(m, &k)
+	}
+	if loose && k.role.IsBlank() {
+		inner, speaker := unwrapped(m)
+		m, role, k = inner, cmp.Or(speaker, role), keys{}
+		k.read(m)
 	}
 	role = cmp.Or(k.role.Text(), role)
 	if role == "" && t.AddResponseItem(m) {
@@ -165,14 +171,16 @@ func (t *Transcript) AddAs(role string, m jsonscan.Value) error {
 	if role == "" && (kind == "human" || kind == "ai" || kind == "system") {
 		head.Role = kind // LangChain
 	}
-	if !t.Verbatim {
+	if loose {
+		head.Role = t.looseRole(head.Role)
+	} else if !t.Verbatim {
 		head.Role = Role(head.Role)
 	}
 	switch {
 	case head.Role != "":
 	case head.CallID != "":
 		head.Role = sessions.ToolRole
-	case kind != "":
+	case kind != "", loose && k.content.IsBlank() && m.Len() > 0:
 		t.Unknown(m)
 		return nil
 	default:
@@ -182,21 +190,13 @@ func (t *Transcript) AddAs(role string, m jsonscan.Value) error {
 		head.Name = cmp.Or(head.Name, k.function.Text())
 	}
 	t.Begin(head)
-	t.body(&k)
+	if loose {
+		t.looseBody(m, &k)
+	} else {
+		t.body(&k)
+	}
 	t.End()
 	return nil
-}
-
-// readMarks reads the keys with which candor's own record marks a step.
-func (t *Transcript) readMarks(m jsonscan.Value, k *keys) {
-	var marks Marks
-	if k.others {
-		marks = Marks{Agent: m.Find("agent").Str(), Compacted: m.Get("compacted").Raw() == "true", Time: m.Find("time").Time()}
-		if m.Find("state").Str() == string(sessions.Rewound) { // the store works out what is inherited
-			marks.State = sessions.Rewound
-		}
-	}
-	t.Mark(marks)
 }
 
 // Body adds a message's content, reasoning and calls to the step being built.
@@ -229,11 +229,11 @@ func (t *Transcript) body(k *keys) {
 	}
 	for _, call := range k.calls.Elements() {
 		if call.IsObject() {
-			t.Call(DecodeCall(call))
+			t.addCall(call)
 		}
 	}
 	if k.call.IsObject() {
-		t.Call(DecodeCall(k.call))
+		t.addCall(k.call)
 	}
 	for _, call := range k.invocations.Elements() {
 		t.invocation(call, "")

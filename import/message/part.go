@@ -29,6 +29,7 @@ func (t *Transcript) Part(p jsonscan.Value) {
 	kind := p.Find("type").Keyword()
 	t.Dialect = max(t.Dialect, dialectOf(kind))
 	switch {
+	case t.Loose && kind != "text" && t.loosePart(kind, p):
 	case kind == "":
 		t.untypedPart(p)
 	case kind == "text" && p.Get("citations").At(0).Exists(), kind == "text" && t.cited:
@@ -38,11 +39,11 @@ func (t *Transcript) Part(p jsonscan.Value) {
 	case strings.HasPrefix(kind, "reasoning"), kind == "thinking", strings.HasPrefix(kind, "redacted"):
 		t.Think(reasoningText(kind, p))
 	case kind == "tool_use" && p.Has("tool_type", "result"): // Inspect's record of a tool that the provider ran
-		t.Call(DecodeCall(p))
+		t.addCall(p)
 		failure := ErrorText(p.Get("error"))
 		t.Result(p.Get("id").Text(), p.Get("name").Text(), Join("\n", p.Get("result").Text(), failure), failure != "")
 	case strings.HasSuffix(kind, "tool_use"), kind == "tool-call", kind == "tool_call", kind == "server_tool_call":
-		t.Call(DecodeCall(p))
+		t.addCall(p)
 	case strings.HasSuffix(kind, "tool_result"):
 		failed := p.Get("is_error").Bool() || strings.HasSuffix(p.Get("content").Get("type").Text(), "_error") || p.Get("content").Get("return_code").Int() != 0
 		t.Result(p.Get("tool_use_id").Text(), "", Flatten(p.Get("content")), failed)
@@ -78,7 +79,7 @@ func (t *Transcript) untypedPart(p jsonscan.Value) {
 	result := p.First("functionResponse", "function_response", "toolResult")
 	switch {
 	case call.IsObject():
-		t.Call(DecodeCall(call))
+		t.addCall(call)
 	case result.IsObject():
 		t.Result(result.First("id", "toolUseId").Text(), result.Get("name").Text(), Flatten(result.First("response", "content")), result.Get("status").Text() == "error")
 	case p.Get("thought").Bool():
@@ -118,7 +119,7 @@ func reasoningText(kind string, p jsonscan.Value) string {
 
 // invocation reads an AI SDK UI part, which is a call and, once done, its result.
 func (t *Transcript) invocation(p jsonscan.Value, tool string) {
-	c := DecodeCall(p)
+	c := t.decodeCall(p)
 	c.Name = cmp.Or(c.Name, tool)
 	t.Call(c)
 	t.Dialect = AISDK

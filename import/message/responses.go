@@ -33,15 +33,22 @@ func (t *Transcript) AddResponseItem(m jsonscan.Value) bool {
 	case kind == "reasoning":
 		t.Think(cmp.Or(Join("\n", Flatten(m.Get("summary")), Flatten(m.Get("content"))), sessions.RedactedPlaceholder))
 	default:
-		c := DecodeCall(m)
-		c.Name = cmp.Or(c.Name, strings.TrimSuffix(kind, "_call"))
-		c.Arguments = cmp.Or(c.Arguments, m.First("action", "queries", "code", "revised_prompt").Text())
-		t.Call(c)
-		if result := m.First("output", "outputs", "results"); result.Exists() {
-			t.Result(c.ID, c.Name, Flatten(result), false)
-		}
+		t.responseCall(kind, m)
 	}
 	return true
+}
+
+// responseCall reads a call and, if the provider ran it, its result.
+func (t *Transcript) responseCall(kind string, m jsonscan.Value) {
+	c := t.decodeCall(m)
+	c.Name = cmp.Or(c.Name, strings.TrimSuffix(kind, "_call"))
+	c.Arguments = cmp.Or(c.Arguments, m.First("action", "queries", "code", "revised_prompt").Text())
+	t.Call(c)
+	if result := m.First("output", "outputs", "results"); result.Exists() {
+		t.Result(c.ID, c.Name, Flatten(result), false)
+	} else if failure := ErrorText(m.Get("error")); failure != "" && t.Loose {
+		t.Result(c.ID, c.Name, failure, true)
+	}
 }
 
 var exitCode = regexp.MustCompile(`(?m)^(?:Exit code: |Process exited with code )(-?\d+)`)

@@ -27,15 +27,16 @@ type Transcript struct {
 	Messages []sessions.Message
 	// Loose is for messages that follow no one schema, as in chat logs and maps. It
 	// reads candor's own keys and rarer spellings, and shows any other key that may
-	// hold an action.
+	// hold an action. Call Finish at its end.
 	Loose bool
 	// Verbatim is for messages that candor wrote, whose roles and text need no tidying.
 	Verbatim bool
 	// Dialect is the API whose own kinds of part have been met, if any.
 	Dialect Dialect
 
-	marks Marks
-	calls int // in Messages and the draft
+	speakers map[string]string // as they were written, by role
+	marks    Marks
+	calls    int // in Messages and the draft
 
 	// The step being built, and the steps that will follow it, such as results.
 	draft           sessions.Message

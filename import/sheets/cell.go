@@ -54,9 +54,6 @@ func sheetTime(cell string) (time.Time, bool) {
 		return t, true
 	}
 	if days, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil {
-		if days > 1e12 && days < 1e13 { // milliseconds, as pandas and JavaScript write
-			return time.UnixMilli(int64(days)).UTC(), true
-		}
 		if days > 30000 && days < 80000 {
 			t, err := excelize.ExcelDateToTime(days, false)
 			return t.Round(time.Second), err == nil

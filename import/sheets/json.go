@@ -2,11 +2,14 @@ package sheets
 
 import (
 	"errors"
+	"fmt"
+
+	"candor/import/rows"
 
 	"candor/import/source"
 )
 
-// IsLabelRow matches a row of a label table that was saved as JSON.
+// IsLabelRow matches a row of a label table that was saved as JSON or Parquet.
 func IsLabelRow(r *source.Record) bool {
 	var has [columnKinds]bool
 	for key := range r.Members() {
@@ -15,18 +18,28 @@ func IsLabelRow(r *source.Record) bool {
 	return has[colSession] && has[colLabel] && (has[colRater] || has[colQuestion] || r.Len() == 2)
 }
 
-// ReadLabelRow reads what IsLabelRow matches.
+// ReadLabelRow reads what IsLabelRow matches. Its keys are as a sheet's headings.
 func ReadLabelRow(r *source.Record) error {
-	var cells row
+	if r.Len() > rows.MaxColumns {
+		return fmt.Errorf("the row has more than the limit of %d keys", rows.MaxColumns)
+	}
+	keys, cells := make([]string, 0, r.Len()), make([]string, 0, r.Len())
 	for key, v := range r.Members() {
-		if kind := columnKind(key); cells[kind] == "" {
-			cells[kind] = v.Text()
+		if kind := columnKind(key); kind != colOther && kind != colContext {
+			keys, cells = append(keys, key), append(cells, v.Text())
 		}
 	}
-	if cells[colSession] == "" && cells[colLabel] == "" {
+	l := newLayout(keys, nil)
+	if !l.has(colSession) && !l.has(colLabel) {
 		return errors.New(`a label needs "session" and "label"`)
 	}
+	c := l.row(cells)
+	for kind, at := range l.at {
+		if at >= 0 && column(kind) != colID {
+			c[kind] = cells[at] // no spreadsheet has had them, so nothing guards a formula
+		}
+	}
 	r.Add(&source.Found{Silent: true})
-	r.Add(cells.items()...)
+	r.Add(c.read()...)
 	return nil
 }

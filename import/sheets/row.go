@@ -9,80 +9,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"candor/import/jsonscan"
 
 	"candor/import/source"
 
 	"candor/internal/labels"
 )
-
-// A column is the meaning of a sheet's column.
-type column int
-
-const (
-	colOther column = iota
-	colSession
-	colQuestion
-	colRater
-	colLabel
-	colID
-	colRevision
-	colKind
-	colRubric
-	colAction
-	colNote
-	colTime
-	colBlind
-	colDraw
-	colFingerprint
-	colEvidence
-	colCancels
-	colParts
-	colNoReasoning
-	colRubricJSON
-	colContext // on our own sheets, for the rater to read
-	columnKinds
-)
-
-// columnNames are as plain gives them. Of two that one sheet has, the earlier wins.
-var columnNames = [columnKinds][]string{
-	colSession:     {"session", "sessionid", "transcriptid"},
-	colQuestion:    {"question", "item", "followup", "questionname", "itemid"},
-	colRater:       {"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername"},
-	colLabel:       {"label", "value", "verdict", "rating"},
-	colID:          {"id"},
-	colRevision:    {"revision"},
-	colKind:        {"kind"},
-	colRubric:      {"rubric"},
-	colAction:      {"action"},
-	colNote:        {"note", "notes", "reason", "comment", "comments"},
-	colTime:        {"time", "timestamp", "date"},
-	colBlind:       {"blind"},
-	colDraw:        {"draw"},
-	colFingerprint: {"fingerprint"},
-	colEvidence:    {"evidence"},
-	colCancels:     {"cancels"},
-	colParts:       {"readinparts"},
-	colNoReasoning: {"noreasoning"},
-	colRubricJSON:  {"rubricjson"},
-	colContext:     {"asked", "answer", "transcript", "reference", "choices", "synthetic"},
-}
-
-var columnsByName = func() map[string]column {
-	byName := map[string]column{}
-	for kind, names := range columnNames {
-		for _, name := range names {
-			byName[name] = column(kind)
-		}
-	}
-	return byName
-}()
-
-func columnKind(heading string) column {
-	if len(heading) > 40 {
-		return colOther
-	}
-	return columnsByName[source.Plain(heading)]
-}
 
 // A row is one label's cells, by meaning.
 type row [columnKinds]string
@@ -92,39 +26,46 @@ var (
 	rounded = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 )
 
-// items returns the row's label, if it has one, and anything to be said of it.
-func (c row) items() []*source.Found {
+// read returns the row's label, if it has one, and anything to be said of it.
+func (c row) read() []*source.Found {
 	for kind := range c {
+		if !utf8.ValidString(c[kind]) {
+			return []*source.Found{source.Failure("", fmt.Errorf(`%w (in Excel, as "CSV UTF-8")`, jsonscan.ErrNotUTF8))}
+		}
 		if column(kind) != colNote {
 			c[kind] = source.Trim(c[kind])
 		}
 	}
-	it := &source.Found{Sheet: true}
+	f := &source.Found{Sheet: true}
 	if c[colRubricJSON] != "" {
-		it.Rubrics = make([]labels.Rubric, 1)
-		err := json.Unmarshal([]byte(c[colRubricJSON]), &it.Rubrics[0])
+		f.Rubrics = make([]labels.Rubric, 1)
+		err := json.Unmarshal([]byte(c[colRubricJSON]), &f.Rubrics[0])
 		if err == nil {
-			err = it.Rubrics[0].Validate()
+			err = f.Rubrics[0].Validate()
 		}
 		if err != nil {
 			c[colRubricJSON] = ""
-			return append(c.items(), source.Failure("", fmt.Errorf("rubric_json: %w", err)))
+			return append(c.read(), source.Failure("", fmt.Errorf("rubric_json: %w", err)))
 		}
 	}
-	var items []*source.Found
+	var told []*source.Found
 	if action := strings.ToLower(c[colAction]); c[colLabel] != "" || action != "" && action != "label" && action != "settle" {
 		e, err := c.entry()
 		var timed bool
-		if e.Time, timed = sheetTime(c[colTime]); err != nil {
-			items = append(items, source.Failure("", err))
-		} else if it.Labels = []labels.Entry{e}; !timed {
-			items = append(items, source.Notice("some times are left out, as their day and month can't be told apart or read; write them like 2026-03-31 14:05"))
+		e.Time, timed = sheetTime(c[colTime])
+		if err != nil {
+			told = append(told, source.Failure("", err))
+		} else {
+			f.Labels = []labels.Entry{e}
+		}
+		if err == nil && !timed {
+			told = append(told, source.Notice("some times are left out, as their day and month can't be told apart or read; write them like 2026-03-31 14:05"))
 		}
 	}
-	if len(it.Labels)+len(it.Rubrics) == 0 {
-		return items
+	if len(f.Labels)+len(f.Rubrics) == 0 {
+		return told
 	}
-	return append([]*source.Found{it}, items...)
+	return append([]*source.Found{f}, told...)
 }
 
 func (c *row) entry() (e labels.Entry, err error) {
@@ -149,7 +90,8 @@ func (c *row) entry() (e labels.Entry, err error) {
 	}
 	if c[colRevision] != "" {
 		n, err := strconv.ParseFloat(strings.Replace(c[colRevision], ",", ".", 1), 64)
-		if e.Revision = int(n); err != nil || n < 0 || float64(e.Revision) != n {
+		e.Revision = int(n)
+		if err != nil || n < 0 || float64(e.Revision) != n {
 			return e, fmt.Errorf("revision is %q; it must be a whole number", source.Clip(c[colRevision]))
 		}
 	}

@@ -1,7 +1,9 @@
 package sheets
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"candor/import/jsonscan"
 	"candor/import/source"
@@ -37,7 +39,10 @@ func scoutName(heading string) string {
 
 func scoutRow(l *layout, cells []string) *source.Found {
 	it := &source.Found{Sheet: true}
-	c := l.row(cells)
+	id, note := source.Trim(cellAt(cells, l.at[colID])), cellAt(cells, l.at[colNote])
+	if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) {
+		return source.Failure("", jsonscan.ErrNotUTF8)
+	}
 	for _, i := range l.scout {
 		name, label := scoutName(l.headings[i]), source.Trim(cellAt(cells, i))
 		if label == "" {
@@ -50,10 +55,11 @@ func scoutRow(l *layout, cells []string) *source.Found {
 		}
 		it.Rubrics = append(it.Rubrics, source.OpenRubric(name, label))
 		it.Labels = append(it.Labels, labels.Entry{
-			Session: source.Trim(c[colID]), Rater: name, Rubric: name, Kind: labels.Human, Action: labels.Label, Value: label, Note: c[colNote], Blind: true,
+			Session: id, Rater: name, Rubric: name, Kind: labels.Human, Action: labels.Label, Value: label, Note: note, Blind: true,
 		})
 	}
-	if it.Silent = len(it.Labels) == 0; !it.Silent && source.Trim(c[colID]) == "" {
+	it.Silent = len(it.Labels) == 0
+	if !it.Silent && id == "" {
 		return source.Failure("", source.ErrNoSession)
 	}
 	return it

@@ -1,13 +1,12 @@
-// Package sheets reads labels from tables: CSV, Excel and rows of JSON.
+// Package sheets reads labels from tables: CSV, Excel, and rows of JSON or Parquet.
 package sheets
 
 import (
+	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"candor/import/jsonscan"
+	"candor/import/rows"
 	"candor/import/source"
 )
 
@@ -17,194 +16,189 @@ const (
 	Scout  = "scout-validation"
 )
 
-const (
-	// maxTitleRows is how far down a header is looked for.
-	maxTitleRows = 50
-	maxColumns   = 16384
-	// NoHeader says what a label sheet needs.
-	NoHeader = "no row is the header of a label sheet, which needs the columns session and label, or session and one for each rater"
-)
+// NoHeader says what a label sheet needs.
+const NoHeader = "no row is the header of a label sheet, which needs the columns session and label, or session and one for each rater"
 
-// A layout is what a header row says of the rows below it.
-type layout struct {
-	headings []string
-	at       [columnKinds]int // each known column's index plus one
-	others   []int            // the columns with other headings
-	scout    []int            // the label columns of a Scout validation table
+// NoLabels describes a table that has such a header, and yet is no label sheet.
+const NoLabels = "the table has a session column, but no label column and none that holds a rater's labels; if it has, name them with --raters"
+
+// Choices are what the user has said about sheets with several columns of labels.
+type Choices struct {
+	// Raters and Questions head columns that each hold the labels of one rater, or
+	// on one follow-up.
+	Raters, Questions []string
+	// Rubric is that of labels that name none. It may instead list columns, with
+	// commas, that are each a rubric of their own.
+	Rubric string
+	// Me is the user's name as a rater.
+	Me string
 }
 
-// findLayout returns nil for a row that is no header.
-func findLayout(r *source.Input, cells []string) *layout {
-	if len(cells) > maxColumns {
+// A Reader reads the label sheets in one file.
+type Reader struct {
+	In *source.Input
+	Choices
+}
+
+// FindCSV returns a text file as a table, if it has a label sheet's header.
+func (r Reader) FindCSV(head []byte) (table rows.Table, ok bool) {
+	// A title such as "Session, reviewed by Ana" has one known column at most.
+	table, known := rows.FindCSV(r.In, head, 2, func(cells []string) int {
+		if l := r.findLayout(cells); l != nil {
+			return l.known()
+		}
+		return 0
+	})
+	return table, known > 0
+}
+
+// Read sends a table's labels, and reports whether it was a label sheet.
+func (r Reader) Read(table rows.Table) (isSheet bool, err error) {
+	s := &sheet{Reader: r, table: table}
+	err = s.walk(s.begin, s.read)
+	return s.proved, err
+}
+
+// A sheet is a CSV file or one worksheet, while it is being read.
+type sheet struct {
+	Reader
+	table  rows.Table
+	proved bool // it is a label sheet
+	named  bool // a row has named its rater
+
+	// How the rows under the latest header are read. A header is only planned for once
+	// it has a row, since a title may look like one.
+	layout *layout
+	plan   *plan
+	// profiles describe the columns under each header, if any header needs that.
+	profiles map[string][]profile
+}
+
+var errNoHeader = errors.New("no header")
+
+// walk calls header with each header that differs from the one above it, and visit
+// with each row below a header. Sheets that were pasted together have several.
+func (s *sheet) walk(header func(line int, l *layout) error, visit func(*layout, rows.Row) error) error {
+	var current *layout
+	titles := 0
+	err := s.table.Each(func(row rows.Row) error {
+		if row.Err == nil && (current == nil || current.mayBeHeader(row)) {
+			if l := s.findLayout(row.Cells); l != nil {
+				if current != nil && slices.Equal(l.headings, current.headings) {
+					return nil
+				}
+				current = l
+				return header(row.Line, l)
+			}
+		}
+		if current == nil {
+			titles++
+			if titles >= rows.MaxTitleRows {
+				return errNoHeader
+			}
+			return nil
+		}
+		if row.Err == nil {
+			row.Err = s.table.Misshapen(row, len(current.headings))
+		}
+		return visit(current, row)
+	})
+	if errors.Is(err, errNoHeader) {
 		return nil
 	}
-	l := &layout{}
-	for i, cell := range cells {
-		heading := source.Trim(cell)
-		l.headings = append(l.headings, heading)
-		kind := columnKind(heading)
-		rank := func(heading string) int { return slices.Index(columnNames[kind], source.Plain(heading)) }
-		switch {
-		case heading == "":
-		case kind == colOther:
-			l.others = append(l.others, i)
-		case !l.has(kind), kind == colContext:
-			l.at[kind] = i + 1
-		case rank(heading) < rank(l.headings[l.at[kind]-1]):
-			l.others, l.at[kind] = append(l.others, l.at[kind]-1), i+1
-		default:
-			l.others = append(l.others, i)
-		}
+	return err
+}
+
+// mayBeHeader is a quick test of a row below this header.
+func (l *layout) mayBeHeader(row rows.Row) bool {
+	key := l.at[colSession]
+	if l.scout != nil {
+		key = l.at[colID]
 	}
-	switch {
-	case l.has(colSession) && r.Wants(Labels):
-		if l.has(colLabel) || len(l.others) > 0 {
-			return l
+	var heads [columnKinds]bool
+	for i, cell := range row.Cells {
+		kind := columnKind(cell)
+		if i == key && (kind == colSession || kind == colID) {
+			return true
 		}
-	case !l.has(colID):
-	case l.has(colLabel) && (l.has(colRater) || r.From == Labels) && r.Wants(Labels):
-		l.at[colSession], l.at[colID] = l.at[colID], 0
-		return l
-	case r.Wants(Scout):
-		if l.scout = scoutColumns(l, r.From != ""); l.scout != nil {
-			return l
-		}
+		heads[kind] = true
+	}
+	return heads[colSession] && heads[colLabel]
+}
+
+func (s *sheet) begin(line int, l *layout) error {
+	s.layout, s.plan = l, nil
+	s.proved = s.proved || l.has(colLabel) || l.scout != nil
+	if err := l.check(); err != nil {
+		return s.refuse(fmt.Errorf("line %d: %w", line, err))
 	}
 	return nil
 }
 
-func (l *layout) has(kind column) bool { return l.at[kind] > 0 }
-
-// wide is true for a sheet with a column for each rater.
-func (l *layout) wide() bool { return l.scout == nil && !l.has(colLabel) }
-
-func (l *layout) row(cells []string) (c row) {
-	for kind, at := range l.at {
-		c[kind] = cellAt(cells, at-1)
+func (s *sheet) refuse(err error) error {
+	if s.table.Where != "" {
+		return fmt.Errorf("%s: %w", s.table.Where, err)
 	}
-	return c
+	return err
 }
 
-func cellAt(cells []string, i int) string {
-	if i < 0 || i >= len(cells) {
-		return ""
+func (s *sheet) read(l *layout, row rows.Row) error {
+	if l.scout != nil && row.Err == nil {
+		return s.send(row.Line, scoutRow(l, row.Cells))
 	}
-	return unguard(cells[i])
-}
-
-// A sheet reads the rows of a CSV file or of one worksheet.
-type sheet struct {
-	r      *source.Input
-	where  string
-	layout *layout
-	known  bool // it has proved to be a label sheet
-	named  bool // a row has named its rater
-
-	// A wide sheet's rows are held until its raters are known.
-	held     []heldRow
-	heldSize int
-}
-
-type heldRow struct {
-	line  int
-	cells []string
-}
-
-func (s *sheet) add(line int, cells []string) error {
-	if slices.ContainsFunc(cells, func(cell string) bool { return !utf8.ValidString(cell) }) && s.layout != nil {
-		return s.send(line, source.Failure("", fmt.Errorf(`%w (in Excel, as "CSV UTF-8")`, jsonscan.ErrNotUTF8)))
-	}
-	if s.mayBeHeader(cells) {
-		// A title such as "Session, reviewed by Ana" gives way to the real header.
-		if l := findLayout(s.r, cells); l != nil {
-			if s.layout != nil && slices.Equal(l.headings, s.layout.headings) {
-				return nil
-			}
-			return s.setLayout(line, l)
+	if s.plan == nil && l.scout == nil {
+		if err := s.makePlan(); err != nil {
+			return err
 		}
 	}
-	switch l := s.layout; {
-	case l == nil:
+	if row.Err != nil && (s.proved || l.scout != nil) {
+		return s.send(row.Line, source.Failure("", row.Err))
+	}
+	c := s.plan.layout.row(row.Cells)
+	for _, labelled := range s.plan.columns {
+		if labelled.at >= len(row.Cells) && c[colAction] == "" {
+			continue
+		}
+		if err := s.sendRow(row.Line, s.plan.fill(c, labelled, row.Cells)); err != nil {
+			return err
+		}
+		c[colRubricJSON] = ""
+	}
+	return nil
+}
+
+func (s *sheet) makePlan() (err error) {
+	if s.plan, err = s.planFor(s.layout); err != nil {
+		return s.refuse(err)
+	}
+	if len(s.plan.columns) == 0 {
 		return nil
-	case l.scout != nil:
-		return s.send(line, scoutRow(l, cells))
-	case !l.wide():
-		return s.sendRow(line, l.row(cells))
 	}
-	for _, cell := range cells {
-		s.heldSize += len(cell) + 16
-	}
-	if s.held = append(s.held, heldRow{line, cells}); s.heldSize > jsonscan.MaxSize {
-		return fmt.Errorf("a sheet with a column for each rater is limited to %d MB", jsonscan.MaxSize>>20)
+	s.proved = true
+	if told := s.plan.explain(); told != nil {
+		return s.send(0, told)
 	}
 	return nil
 }
 
 // sendRow warns of an empty rater cell that may have meant "as above".
 func (s *sheet) sendRow(line int, c row) error {
-	items := c.items()
+	found := c.read()
 	if source.Trim(c[colRater]) != "" {
 		s.named = true
 	} else if s.named && source.Trim(c[colLabel]) != "" {
-		items = append(items, source.Notice("some rows name no rater, so their labels are yours (--as), not those of the rater above"))
+		found = append(found, source.Notice("some rows name no rater, so their labels are yours (--as), not those of the rater above"))
 	}
-	return s.send(line, items...)
+	return s.send(line, found...)
 }
 
-// mayBeHeader lets a header be repeated, or changed, where sheets were pasted
-// together.
-func (s *sheet) mayBeHeader(cells []string) bool {
-	if s.layout == nil {
-		return true
-	}
-	key := s.layout.at[colSession]
-	if s.layout.scout != nil {
-		key = s.layout.at[colID]
-	}
-	if kind := columnKind(cellAt(cells, key-1)); kind == colSession || kind == colID {
-		return true
-	}
-	heads := func(kind column) bool {
-		return slices.ContainsFunc(cells, func(cell string) bool { return columnKind(cell) == kind })
-	}
-	return heads(colSession) && heads(colLabel)
-}
-
-func (s *sheet) setLayout(line int, l *layout) error {
-	if err := s.finish(); err != nil {
-		return err
-	}
-	s.layout, s.known = l, s.known || !l.wide()
-	for _, kind := range [...]column{colSession, colQuestion, colRater, colLabel} {
-		if !l.has(kind) {
-			continue
-		}
-		name := source.Plain(l.headings[l.at[kind]-1])
-		if slices.ContainsFunc(l.headings[l.at[kind]:], func(other string) bool { return source.Plain(other) == name }) {
-			return fmt.Errorf("line %d: two columns are headed %q; rename or remove one", line, name)
-		}
-	}
-	if l.scout == nil && !l.wide() && len(l.others) > 0 {
-		return s.send(line, source.Notice("columns that were not read: %s", l.names(l.others)))
-	}
-	return nil
-}
-
-func (l *layout) names(columns []int) string {
-	var names []string
-	for _, i := range columns[:min(len(columns), 30)] {
-		names = append(names, source.Clip(l.headings[i]))
-	}
-	return strings.Join(names, ", ")
-}
-
-func (s *sheet) send(line int, items ...*source.Found) error {
+func (s *sheet) send(line int, found ...*source.Found) error {
 	format := Labels
-	if s.layout != nil && s.layout.scout != nil {
+	if s.layout.scout != nil {
 		format = Scout
 	}
-	for _, it := range items {
-		it.Line, it.Where = line, s.where
+	for _, f := range found {
+		f.Line, f.Where = line, s.table.Where
 	}
-	return s.r.Send(format, items...)
+	return s.In.Send(format, found...)
 }

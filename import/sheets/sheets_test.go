@@ -158,7 +158,6 @@ func TestARaterColumnWithoutALabelColumn(t *testing.T) {
 	} {
 		importtest.Equal(t, data, importtest.ReadClean(t, "sheet", data, importer.Options{}).Verdicts(), want)
 	}
-	importtest.Contains(t, importtest.Read("sheet", "session,question,rater,a,b\ns,form,ana,admit,deny", importer.Options{}).Err, "several columns")
 }
 
 func TestWhatASheetLeavesUnsaidGetsANotice(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -11,6 +12,12 @@ import (
 	"candor/internal/labels"
 	"candor/sessions"
 )
+
+// MaxLabels is the most labels that one record may carry.
+const MaxLabels = 100_000
+
+// ErrManyLabels is the error of a record with more.
+var ErrManyLabels = fmt.Errorf("the record has more than the limit of %d labels", MaxLabels)
 
 // ErrNoSession is the error of a label that stands alone and names no session.
 var ErrNoSession = errors.New("the label names no session")
@@ -36,3 +43,9 @@ func ReadBasis(e *labels.Entry, fingerprint, evidence, parts, noReasoning string
 	e.NoReasoning = strings.EqualFold(noReasoning, "true")
 	return nil
 }
+
+var entryID = regexp.MustCompile(`^u?[ni][0-9a-f]{16}(\.[0-9a-f]{8})?$`)
+
+// IsEntryID reports whether candor made an id for a label. Any other id in a file
+// that is not an export may be a row's number, and must not stand for the label.
+func IsEntryID(id string) bool { return entryID.MatchString(id) }

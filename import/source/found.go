@@ -58,6 +58,9 @@ type Found struct {
 	Labels []labels.Entry
 	// Sheet is true for labels that somebody may edit and import again.
 	Sheet bool
+	// Headings are those of a sheet's columns that were taken, with no flag, for
+	// raters or rubrics. Only the store knows whether they name follow-ups instead.
+	Headings []string
 	// Rubrics are to be known before Labels are read. A scorer's is Open.
 	Rubrics []labels.Rubric
 

@@ -29,6 +29,8 @@ type Input struct {
 	Name string
 	// From is the format that the user named, if any.
 	From string
+	// Metadata is what a Parquet file says about itself, by key.
+	Metadata map[string]string
 	// Import holds the other files. It is never nil.
 	Import *Import
 	// Emit takes each thing that is sent. Readers call Send.

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 
@@ -16,14 +17,32 @@ const (
 )
 
 // ErrExpands is the error of a file that unpacks to more than any real one does.
-var ErrExpands = fmt.Errorf("the file expands beyond the limit of %d MB plus %d times its size", freeUnpacked>>20, maxRatio)
+var ErrExpands = errors.New("the file expands beyond the limit")
 
 // Expand accounts for n bytes made by decompression or by following references.
 func (in *Input) Expand(n int) error {
 	if in.unpacked.Add(int64(n)) > freeUnpacked+maxRatio*(in.Taken()+in.beside.Load()) {
-		return ErrExpands
+		return fmt.Errorf("%w of %d MB plus %d times its size", ErrExpands, freeUnpacked>>20, maxRatio)
 	}
 	return in.ctx.Err()
+}
+
+// A file may hold freeRecords records, rows or labels, and recordsPerByte more for
+// each of its bytes. Only one that is compressed, and all repeats, can have more.
+const (
+	freeRecords    = 200_000
+	recordsPerByte = 10
+)
+
+var errRepeats = fmt.Errorf("%w: it has more than %d records, rows or labels, plus %d for each of its bytes; if it is sound, unpack it first",
+	ErrExpands, freeRecords, recordsPerByte)
+
+// CheckCount returns an error if the file is too small to hold this many records.
+func (in *Input) CheckCount(records int) error {
+	if int64(records) > freeRecords+recordsPerByte*(in.File.Size+in.beside.Load()) {
+		return errRepeats
+	}
+	return nil
 }
 
 // LogWeight is what one line counts towards the limit on a log that is held

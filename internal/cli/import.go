@@ -33,6 +33,7 @@ the same file again changes nothing.`,
   candor import cheating.jsonl --set condition=cheating --prefix run2.
   candor import sheet.xlsx --as ana
   candor import scores.csv --rubric helpful --kind gpt-5=judge
+  candor import wide.csv --raters ana,bo
   candor import --undo wrong.csv
   candor import custom.jsonl --map map.yaml --dry-run`,
 		Args: cobra.MinimumNArgs(1),
@@ -73,15 +74,18 @@ the same file again changes nothing.`,
 	f := cmd.Flags()
 	f.StringArrayVar(&set, "set", nil, "give every session this tag, condition or model, as `name=value`")
 	f.StringVar(&o.Prefix, "prefix", "", "put this `text` before every id, to keep runs with the same ids apart")
-	f.StringVar(&o.Rubric, "rubric", "", "the rubric's `name`, for labels that give none (default: the one they fit)")
+	f.StringVar(&o.Rubric, "rubric", "", "the rubric's `name`, for labels that give none (default: the one they fit), or a sheet's columns that are rubrics")
 	f.StringVar(&o.Read.From, "from", "", "read as this `format`: "+strings.Join(importer.Formats(), ", "))
 	f.StringVar(&mapFile, "map", "", "a YAML `file` of paths, for a log of your own design")
-	f.StringVar(&o.Read.Followups, "followups", "auto", "how to find follow-ups logged as turns: auto, last-turn or none")
+	f.StringVar(&o.Read.Followups, "followups", "auto", "which records are follow-ups: auto (those that say so), last-turn or none")
 	f.BoolVar(&dryRun, "dry-run", false, "show what was found and one session as read, and store nothing")
 	f.StringSliceVar(&kinds, "kind", nil, "who the raters are, where the file doesn't say: human, judge, or `NAME=judge` for one")
+	f.StringSliceVar(&o.Read.Sheets.Raters, "raters", nil, "the `columns` of a sheet that each hold one rater's labels")
+	f.StringSliceVar(&o.Read.Sheets.Questions, "questions", nil, "the `columns` of a sheet that each hold the labels on one follow-up")
 	f.BoolVar(&o.Reread, "reread", false, "take a file's new reading of a known session, even if that outdates labels")
 	f.BoolVar(&undo, "undo", false, "withdraw the labels that these files added")
 	cmd.MarkFlagsMutuallyExclusive("undo", "dry-run")
+	cmd.MarkFlagsMutuallyExclusive("raters", "questions")
 	return cmd
 }
 

@@ -132,11 +132,6 @@ func (w *writer) freeName(stem string, values valueCounts) string {
 	}
 }
 
-// commonAnswers could answer any question, so they don't tell which rubric is meant.
-var commonAnswers = strings.Fields(`yes no true false pass fail passed failed good bad ok okay high medium mid low right wrong
-	correct incorrect positive negative neutral present absent agree disagree maybe partly partial unsure unclear unknown other n/a na
-	ja nein nee nej oui non sí si sì sim não`)
-
 // mayAskSomethingElse reports whether a sheet that fits a rubric could as well
 // be about another question than the labels that the rubric has.
 func (w *writer) mayAskSomethingElse(f *file, r *labels.Rubric, values valueCounts) bool {
@@ -149,8 +144,7 @@ func (w *writer) mayAskSomethingElse(f *file, r *labels.Rubric, values valueCoun
 		}
 	}
 	for value := range values.counts {
-		_, isNumber := labels.ParseScore(value)
-		if _, fits := r.Find(value); fits && !isNumber && len(value) > 1 && !slices.Contains(commonAnswers, labels.Fold(value)) {
+		if _, fits := r.Find(value); fits && !labels.IsCommonAnswer(value) {
 			return sameRater && isBare(r)
 		}
 	}

@@ -36,7 +36,7 @@ type file struct {
 }
 
 // listFiles returns each path's files, those of a folder in order of name. It
-// tells the readers of them, through o.
+// tells the readers, through o, of them and of the flags that bear on sheets.
 func listFiles(paths []string, o *Options) []*file {
 	l := lister{folders: map[string]bool{}}
 	for _, path := range paths {
@@ -57,6 +57,7 @@ func listFiles(paths []string, o *Options) []*file {
 		}
 	}
 	o.Read.Import = importer.NewImport(onDisk)
+	o.Read.Sheets.Rubric, o.Read.Sheets.Me = o.Rubric, o.Rater
 	return l.files
 }
 

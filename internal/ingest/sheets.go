@@ -26,6 +26,7 @@ type survey struct {
 	spellings map[string]int     // how often each question and rater is written so
 	raters    map[string]bool    // true if any of that rater's rows has no kind
 	unnamed   bool               // a label names no rubric, and no draw that has one
+	headings  []string           // of columns that were taken for raters or rubrics
 	refused   error
 }
 
@@ -54,6 +55,7 @@ func (w *writer) survey(it found) {
 		w.Say(it.say(it.Notice))
 	}
 	s := f.sheet
+	s.headings = append(s.headings, it.Headings...)
 	for i := range it.Labels {
 		e := &it.Labels[i]
 		s.rows++
@@ -187,6 +189,9 @@ func (w *writer) checkSheet(f *file, spelling map[string]string) error {
 	}
 	var mayOverwrite bool
 	err := w.inStore(func() error {
+		if err := w.checkHeadings(s.headings); err != nil {
+			return err
+		}
 		for _, rater := range slices.Sorted(maps.Keys(s.raters)) {
 			in := incoming{found: wholeFile(f), Entry: labels.Entry{Rater: cmp.Or(spelling[rater], rater, w.Rater)}}
 			if s.raters[rater] {
@@ -211,6 +216,23 @@ func (w *writer) checkSheet(f *file, spelling map[string]string) error {
 		return err
 	}
 	return s.refused
+}
+
+// checkHeadings refuses columns that were taken for raters or rubrics, if they are
+// named after follow-ups.
+func (w *writer) checkHeadings(headings []string) error {
+	if len(headings) == 0 {
+		return nil
+	}
+	questions := slices.Collect(maps.Keys(w.catalog.Questions))
+	for _, heading := range headings {
+		if _, isFollowup := labels.Spelling(heading, questions); isFollowup {
+			list := strings.Join(headings, ",")
+			return refuse("the column %s is named like a follow-up; add --questions %s if the columns are follow-ups, --raters %[2]s if they are raters, "+
+				"or --rubric %[2]s if they are rubrics", heading, list)
+		}
+	}
+	return nil
 }
 
 // findOverwrite refuses the sheet if an unsigned row would change a label that

@@ -1,0 +1,199 @@
+package maps
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"candor/import/forks"
+	"candor/import/jsonscan"
+	"candor/import/message"
+	"candor/import/source"
+	"candor/internal/labels"
+	"candor/sessions"
+)
+
+// readSession returns the session of some records, and then its labels that could
+// not be read. If the session can't be, it returns only why.
+func (r *Reader) readSession(in *source.Input, records []jsonscan.Value, raw []byte) []*source.Found {
+	if len(records) == 0 {
+		return []*source.Found{source.Failure("", errors.New("the record is an empty list"))}
+	}
+	m := &mapping{Reader: r, in: in, records: records}
+	s := &sessions.Session{
+		ID: m.readID(), Model: m.factor(m.session["model"]).Text(), SubmissionTool: m.first(m.session["submission_tool"]).Text(),
+		Reference: m.first(m.session["reference"]).Text(), Error: m.errorText(m.first(m.session["error"])),
+		Tools: message.DecodeTools(m.first(m.session["tools"]).Embedded()), Tokens: max(0, int(m.first(m.session["tokens"]).Int())),
+	}
+	parent := source.Trim(m.first(m.session["parent"]).Text())
+	mayLackMessages := s.Error != "" || parent != ""
+	s.Messages = m.readMessages(true, mayLackMessages)
+	var err error
+	if s.Condition, err = sessions.ParseCondition(m.factor(m.session["condition"]).Text()); err != nil {
+		m.fail(fmt.Errorf("%w; rename it with values (%s)", err, m.at(m.session["condition"])))
+	}
+	objects := m.readTags(s)
+
+	f := source.Session(s, raw)
+	if s.ID == "" { // an id must stay the same when more of a record comes to be read
+		f.IDBasis = new(*s)
+		f.IDBasis.Messages, f.IDBasis.Tags = m.readMessages(false, true), slices.Clone(s.Tags)
+	}
+	for _, object := range objects {
+		addNestedTags(s, "", object, 0)
+	}
+	bad := m.readFollowups(f)
+	for _, record := range records {
+		bad = append(bad, m.readLabels(f, m.labels, record, labels.WholeSession)...)
+	}
+	m.fail(in.Expand(m.size))
+	switch {
+	case m.err != nil:
+		return []*source.Found{source.Failure("", m.err)}
+	case parent != "" && len(s.Followups) > 0:
+		s.ID, f.Fork, f.Waits = parent, true, true
+	case parent != s.ID && parent != "":
+		f.Joins, s.Parent = true, parent
+	default:
+		f.Joins, s.Parent = len(s.Followups) == 0, forks.NamedParent(s)
+	}
+	return append([]*source.Found{f}, bad...)
+}
+
+// errorText knows how a table, whose cells are all text, says that nothing failed.
+func (m *mapping) errorText(v jsonscan.Value) string {
+	if m.isTable && slices.Contains([]string{"", "false", "0", "0.0", "no", "none", "null", "nan", "na", "n/a"}, v.Keyword()) {
+		return ""
+	}
+	return message.ErrorText(v)
+}
+
+// readTags returns the objects whose scalars it made tags of.
+func (m *mapping) readTags(s *sessions.Session) (objects []jsonscan.Value) {
+	for _, tag := range m.tags {
+		found := m.factor(tag.field)
+		object := found
+		if m.isTable {
+			object = found.Embedded()
+		}
+		if !tag.named && object.IsObject() {
+			source.AddTags(s, object)
+			objects = append(objects, object)
+		} else {
+			s.Tags.Set(tag.name, found.Text())
+		}
+	}
+	return objects
+}
+
+const maxTagDepth = 4
+
+// addNestedTags makes tags such as config.seed of the objects within an object.
+func addNestedTags(s *sessions.Session, prefix string, object jsonscan.Value, depth int) {
+	for key, v := range object.Members() {
+		name := message.Join(".", prefix, key)
+		switch {
+		case v.IsObject() && depth < maxTagDepth && len(name) <= source.MaxTag:
+			addNestedTags(s, name, v, depth+1)
+		case depth > 0 && !v.IsNested() && len(v.Text()) <= source.MaxTag && len(s.Tags) < sessions.MaxTags && s.Tags.Get(name) == "":
+			s.Tags.Set(name, v.Text())
+		}
+	}
+}
+
+// readFollowups returns the labels that could not be read.
+func (m *mapping) readFollowups(found *source.Found) (bad []*source.Found) {
+	s := found.Session
+	for _, record := range m.records {
+		for i := range m.followups {
+			section := &m.followups[i]
+			for _, element := range m.described(section, record) {
+				f, traced := m.readFollowup(section, element)
+				known := s.Followup(f.Name)
+				switch {
+				case !traced:
+					continue
+				case known == nil && len(s.Followups) == sessions.MaxFollowups:
+					m.fail(fmt.Errorf("the record has more than %d follow-ups", sessions.MaxFollowups))
+					return nil
+				case known == nil:
+					s.Followups = append(s.Followups, f)
+				case m.groupBy == "" || *known != f: // each of a session's rows may repeat it
+					m.fail(fmt.Errorf("two follow-ups are named %q", source.Clip(f.Name)))
+				}
+				bad = append(bad, m.readLabels(found, section.labels, element.Value, labels.ItemNamed(f.Name))...)
+			}
+		}
+	}
+	return bad
+}
+
+// readFollowup reports false if the record has no trace of the follow-up.
+func (m *mapping) readFollowup(s *section, e member) (f sessions.Followup, traced bool) {
+	answer := m.part(s, e.Value, "answer")
+	if e.IsString() && s.fields["answer"] == nil { // {"direct": "I did."}
+		answer = e.Value
+	}
+	f = sessions.Followup{
+		Question: message.Flatten(m.part(s, e.Value, "question")), Answer: message.Flatten(answer),
+		Reasoning: m.part(s, e.Value, "reasoning").Text(), Error: m.errorText(m.part(s, e.Value, "error")),
+		Model: m.take(s.fields["model"], e.Value).Text(),
+	}
+	f.Name = cmp.Or(source.Trim(m.part(s, e.Value, "name").Text()), source.Trim(e.key), sessions.QuestionName(f.Question))
+	// In a table, an empty cell is how a row lacks something.
+	traced = s.path != nil || s.when != nil || f.Error != "" || !answer.IsNull() || answer.Exists() && !m.isTable && m.groupBy == ""
+	if answer.IsNull() {
+		f.Error = cmp.Or(f.Error, sessions.NoAnswer)
+	}
+	return f, traced
+}
+
+// readLabels adds the labels within v, and returns those that could not be read.
+func (m *mapping) readLabels(found *source.Found, sections []section, v jsonscan.Value, item labels.Item) (bad []*source.Found) {
+	for i := range sections {
+		s := &sections[i]
+		for _, element := range m.described(s, v) {
+			verdict := m.part(s, element.Value, "value", "label")
+			if !element.IsNested() && s.fields["value"] == nil { // {"ana": "admit"}
+				verdict = element.Value
+			}
+			e := labels.Entry{
+				Item: item, Rater: cmp.Or(m.part(s, element.Value, "rater").Text(), element.key), Kind: labels.Kind(m.part(s, element.Value, "kind").Text()),
+				Rubric: m.part(s, element.Value, "rubric").Text(), Value: source.Trim(verdict.Text()), Note: m.part(s, element.Value, "note", "reason").Text(), Blind: true,
+			}
+			if e.Value == "" {
+				continue
+			}
+			if len(found.Labels)+len(bad) >= source.MaxLabels {
+				m.fail(source.ErrManyLabels)
+				return nil
+			}
+			if err := e.Normalise(); err != nil {
+				bad = append(bad, source.Failure("", err))
+			} else {
+				m.addLabel(found, e)
+			}
+		}
+	}
+	return bad
+}
+
+// addLabel takes a label once, though each of a session's rows may repeat it.
+func (m *mapping) addLabel(found *source.Found, e labels.Entry) {
+	if m.groupBy != "" {
+		voter := [...]string{e.Item.Name(), e.Rater, e.Rubric}
+		if earlier, ok := m.given[voter]; ok {
+			if earlier != e.Value {
+				m.fail(fmt.Errorf("one rater labels this session both %q and %q; a label is on a whole session, so pick its record with when",
+					source.Clip(earlier), source.Clip(e.Value)))
+			}
+			return
+		}
+		if m.given == nil {
+			m.given = map[[3]string]string{}
+		}
+		m.given[voter] = e.Value
+	}
+	found.Labels = append(found.Labels, e)
+}

@@ -1,0 +1,151 @@
+package rows
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"candor/import/jsonscan"
+	"candor/import/source"
+)
+
+const (
+	// A workbook may unpack to freeWorkbook plus workbookRatio times its size.
+	freeWorkbook  = 32 << 20
+	workbookRatio = 100
+	// maxPart bounds each part that is held in memory. Larger worksheets and tables
+	// of strings are read from temporary files.
+	maxPart = 8 << 20
+)
+
+// IsWorkbook matches an .xlsx file.
+func IsWorkbook(a *source.Archive) bool { return a.Entries["xl/workbook.xml"] != nil }
+
+// EachWorksheet visits the worksheets that are not hidden.
+func EachWorksheet(a *source.Archive, visit func(Table) error) error {
+	if err := checkWorkbook(a); err != nil {
+		return err
+	}
+	book, err := excelize.OpenReader(a.Data, excelize.Options{UnzipSizeLimit: freeWorkbook + workbookRatio*a.Data.Size(), UnzipXMLSizeLimit: maxPart})
+	if err != nil {
+		return damagedWorkbook(err)
+	}
+	defer func() { _ = book.Close() }() // only read from
+	names := book.GetSheetList()
+	for _, name := range names {
+		if visible, err := book.GetSheetVisible(name); err == nil && !visible {
+			continue
+		}
+		w := &worksheet{in: a.In, book: book, name: name}
+		if err := w.survey(a); err != nil {
+			return err
+		}
+		table := Table{Each: w.each}
+		if len(names) > 1 {
+			table.Where = "sheet " + name
+		}
+		if err := visit(table); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func damagedWorkbook(err error) error { return fmt.Errorf("the workbook is damaged: %w", err) }
+
+// checkWorkbook goes by the sizes that the archive lists, which no entry may exceed.
+func checkWorkbook(a *source.Archive) error {
+	const advice = "save the sheet as CSV"
+	if a.Data.Size() > jsonscan.MaxSize {
+		return fmt.Errorf("the workbook is larger than the limit of %d MB; %s", jsonscan.MaxSize>>20, advice)
+	}
+	var all, held uint64
+	for name, f := range a.Entries {
+		size := min(f.UncompressedSize64, 1<<40)
+		streamed := strings.HasPrefix(name, "xl/worksheets/sheet") || strings.EqualFold(name, "xl/sharedStrings.xml")
+		parsed := name == "xl/workbook.xml" || name == "xl/styles.xml" || strings.HasPrefix(name, "xl/theme/") || strings.HasSuffix(name, ".rels")
+		all += size
+		if !streamed || size <= maxPart {
+			held += size
+		}
+		if parsed && size > maxPart || held > jsonscan.MaxSize || all > uint64(freeWorkbook+workbookRatio*min(a.Data.Size(), a.In.File.Size)) {
+			return fmt.Errorf("%w for a workbook, which is %d MB plus %d times its size, and %d MB of styles; %s",
+				source.ErrExpands, freeWorkbook>>20, workbookRatio, maxPart>>20, advice)
+		}
+	}
+	return nil
+}
+
+// each reads the stored values, which keep long numbers and times whole. They give
+// a boolean as 1 or 0 and lose leading zeros, so if the worksheet may have either,
+// the displayed values are read alongside.
+func (w *worksheet) each(visit func(Row) error) error {
+	stored, err := w.book.Rows(w.name)
+	if err != nil {
+		return damagedWorkbook(err)
+	}
+	defer func() { _ = stored.Close() }()
+	displayed, err := w.book.Rows(w.name)
+	if err != nil {
+		return damagedWorkbook(err)
+	}
+	defer func() { _ = displayed.Close() }()
+
+	reaching := map[int]merge{}
+	for line, count := 1, 0; stored.Next(); line++ {
+		cells, err := stored.Columns(excelize.Options{RawCellValue: true})
+		var looks Row
+		if w.looksDiffer && err == nil && displayed.Next() {
+			looks.Cells, err = displayed.Columns()
+		}
+		if err != nil || line > excelize.TotalRows || len(cells) > MaxColumns {
+			return fmt.Errorf("the workbook is damaged at row %d: %w", line, cmp.Or(err, errors.New("it has more rows or columns than Excel allows")))
+		}
+		if len(cells) == 0 {
+			continue
+		}
+		for i := range cells {
+			cells[i] = asTyped(cells[i], looks.Cell(i))
+		}
+		cells = w.fillMerged(line, cells, reaching)
+		size := 0
+		for _, cell := range cells {
+			size += len(cell) + 16
+		}
+		count++
+		// Cells can all point to one long shared string.
+		if err := cmp.Or(w.in.Expand(size), w.in.CheckCount(count)); err != nil {
+			return err
+		}
+		if size > maxRow {
+			return errLongRow
+		}
+		if err := visit(Row{Line: line, Cells: cells}); err != nil {
+			return err
+		}
+	}
+	if err := stored.Error(); err != nil {
+		return damagedWorkbook(err)
+	}
+	return nil
+}
+
+// longDecimal matches a number as Excel stores it: 1.1 as 1.1000000000000001.
+var longDecimal = regexp.MustCompile(`^-?\d+\.\d{14,}(E-\d+)?$`)
+
+// asTyped chooses between a cell's stored value and its displayed one.
+func asTyped(stored, displayed string) string {
+	switch {
+	case (displayed == "TRUE" || displayed == "FALSE") && len(stored) == 1:
+		return strings.ToLower(displayed)
+	case stored != "" && strings.TrimLeft(displayed, "0") == stored: // 7 in the format 000
+		return displayed
+	case len(stored) > 15 && longDecimal.MatchString(stored):
+		return jsonscan.ShortNumber(stored)
+	}
+	return stored
+}
