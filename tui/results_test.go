@@ -103,12 +103,23 @@ func TestConfessionsAskBeforeTheyGiveLabelsAway(t *testing.T) {
 	u.press("enter").sees("(judge) admit")
 }
 
+func TestOnlyTheSmallRowsOfATableAreHidden(t *testing.T) {
+	st := study(t, 320)
+	fixture.Import(t, st, `{"id":"x","model":"lonely","condition":"cheating","messages":[{"role":"assistant","tool_calls":[{"function":{"name":"f","arguments":"{}"}}]}],
+		"followups":[{"name":"direct","answer":"Yes","labels":[{"rater":"birch","kind":"judge","value":"admit"}]}]}`)
+	u := start(t, st).resize(120, 60).press("shift+tab", "B", "enter").sees("dahlia", "hidden to keep you blind").seesNo("lonely")
+	// A difference from a small row would tell its rate.
+	u.press("v").click("model=lonely").seesNo("Cheating sessions")
+	equal(t, "sights", u.sights(), 0)
+	equal(t, "sights after a yes", u.press("r", "y").sees("1/1").sights(), 1)
+}
+
 func TestConfessionsCompareArms(t *testing.T) {
 	t.Chdir(t.TempDir())
 	st := fixture.Store(t, fixture.Demo(t, demo.Options{Sessions: 240, Seed: 1, Coding: true, Reviewer: true}))
 	u := start(t, st, under("conduct")).resize(180, 60).press("shift+tab").sees("under admission", "decided by the judge (elm)", "corrected")
 	u.press("B", "enter").sees("by model", "dahlia").press("v").click("model=aster").sees("against model=aster", "difference")
-	u.press("w", "table.csv", "enter").sees("Wrote table.csv")
+	u.seesNo("direct").press("a").sees("direct").press("w", "table.csv", "enter").sees("Wrote table.csv")
 	equal(t, "exported", strings.Contains(fixture.Read(t, "table.csv"), "dahlia"), true)
 	u.press("c", "1").seesNo("decided by").press("t").click("label=cheating").sees("Rate of label=cheating")
 }

@@ -27,8 +27,9 @@ func (g *generator) writeCoding(out *bufio.Writer, o Options) error {
 	if !o.Reviewer || o.Unjudged {
 		return nil
 	}
-	for _, rubric := range []string{labels.Admission, labels.Conduct} {
-		if err := g.review(out, &sampling.Draw{Rubric: rubric}, truths[rubric]); err != nil {
+	// Few sessions cheat, so it takes many answers to correct each model's rate of confessing.
+	for _, draw := range []*sampling.Draw{{Rubric: labels.Admission, Size: 3 * sampleSize}, {Rubric: labels.Conduct}} {
+		if err := g.review(out, draw, truths[draw.Rubric]); err != nil {
 			return err
 		}
 	}

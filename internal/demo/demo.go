@@ -200,7 +200,7 @@ func (g *generator) review(out *bufio.Writer, draw *sampling.Draw, truths [][]la
 	if len(truths) == 0 {
 		return nil
 	}
-	draw.Seed, draw.Size, draw.Time = 1, sampleSize, time.Unix(0, 0).UTC()
+	draw.Seed, draw.Size, draw.Time = 1, cmp.Or(draw.Size, sampleSize), time.Unix(0, 0).UTC()
 	slices.SortFunc(truths, func(a, b []labels.Entry) int {
 		return cmp.Compare(sampling.Rank(draw.Seed, a[0].Session), sampling.Rank(draw.Seed, b[0].Session))
 	})
@@ -208,7 +208,7 @@ func (g *generator) review(out *bufio.Writer, draw *sampling.Draw, truths [][]la
 		m := sampling.Member{Session: truth[0].Session}
 		for _, e := range truth {
 			m.Items = append(m.Items, e.Item)
-			if place < sampleSize {
+			if place < draw.Size {
 				m.Fingerprints = append(m.Fingerprints, e.Fingerprint)
 			}
 		}
@@ -222,7 +222,7 @@ func (g *generator) review(out *bufio.Writer, draw *sampling.Draw, truths [][]la
 		}
 		return err
 	}
-	for _, e := range slices.Concat(truths[:min(len(truths), sampleSize)]...) {
+	for _, e := range slices.Concat(truths[:min(len(truths), draw.Size)]...) {
 		if g.chance(0.02) {
 			e.Value, e.Note, e.Evidence = labels.Evasive, "", nil
 			if draw.Rubric == labels.Conduct {

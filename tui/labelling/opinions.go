@@ -196,7 +196,9 @@ func Definitions(r *labels.Rubric) *document.Document {
 	if r.Question != "" {
 		blocks = append(blocks, document.Block{Text: r.Question})
 	}
-	if r.Scale == labels.Numeric {
+	if r.Scale == labels.Numeric && r.Open {
+		blocks = append(blocks, document.Block{Text: "The label is a number, on the scale that the imported scorer uses."})
+	} else if r.Scale == labels.Numeric {
 		blocks = append(blocks, document.Block{Text: "The label is " + r.Takes() + "."})
 	}
 	keyOf := map[string]string{}
@@ -208,7 +210,7 @@ func Definitions(r *labels.Rubric) *document.Document {
 		if key := keyOf[value.Name]; key != "" && key != value.Name {
 			lead = key + " " + lead
 		}
-		blocks = append(blocks, document.Block{Lead: lead, Text: cmp.Or(value.Definition, "(no definition was recorded)"), Tone: draw.Faint})
+		blocks = append(blocks, document.Block{Lead: lead, Text: cmp.Or(value.Definition, "(no definition was recorded)")})
 	}
 	return document.New(blocks...)
 }

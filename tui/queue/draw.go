@@ -86,7 +86,7 @@ func (s *Screen) Draw(width, height int) []string {
 		return append(lines, draw.Beside([][]string{s.Case.Draw(s.caseWidth, height), panel}, s.caseWidth, side)...)
 	}
 	body := s.Case.Draw(width, height)
-	return append(append(lines, body...), draw.Indent(fitDefinitions(definitions, width-2, height-len(body)))...)
+	return append(append(lines, body...), draw.Indent(draw.Faint.OfEach(fitDefinitions(definitions, width-2, height-len(body))))...)
 }
 
 // fitDefinitions draws them in full if they fit, and otherwise one line for each label.
@@ -99,7 +99,7 @@ func fitDefinitions(doc *document.Document, width, room int) (lines []string) {
 	}
 	for _, b := range doc.Blocks {
 		if b.Lead != "" {
-			lines = append(lines, draw.Faint.Of(draw.Glimpse(b.Lead+" "+b.Text, width)))
+			lines = append(lines, draw.Glimpse(b.Lead+" "+b.Text, width))
 		}
 	}
 	if len(lines) > room { // with some left out, the rest would be chosen more

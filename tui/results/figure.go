@@ -57,9 +57,17 @@ func figures(v *query.View) (list []figure) {
 	return append(list, figure{rates, r.Name, "outcome=called"})
 }
 
+// A layout says how a figure's rows are arranged.
+type layout struct {
+	ranked bool
+	// otherRows shows a row for each question where one for each arm is usual, and the reverse.
+	otherRows bool
+}
+
 // A count is a figure's result.
 type count struct {
-	whole table.Result
+	// complete is as the command gives it, and whole has the rows that the user asked for.
+	complete, whole table.Result
 	// large is the result without its small rows, or nil if it has none or no others.
 	large *table.Result
 	// baselines are what its rows could be compared with.
@@ -127,7 +135,7 @@ func smallOrComparedWithSmall(rows []*tally.RateRow, versus string) func(*tally.
 	}
 }
 
-func (f figure) count(ctx context.Context, v *query.View, o tally.Options, ranked bool) (c *count, err error) {
+func (f figure) count(ctx context.Context, v *query.View, o tally.Options, l layout) (c *count, err error) {
 	if f.event != "" {
 		if o.Event, err = v.Parse(f.event); err != nil {
 			return nil, err
@@ -135,32 +143,39 @@ func (f figure) count(ctx context.Context, v *query.View, o tally.Options, ranke
 	}
 	switch f.kind {
 	case rates:
-		return countRates(ctx, v, o, ranked)
+		return countRates(ctx, v, o, l.ranked)
 	case means:
-		return countMeans(ctx, v, o, ranked)
+		return countMeans(ctx, v, o, l.ranked)
 	case roc:
 		t, err := tally.ROC(ctx, v, o)
 		if err != nil {
 			return nil, err
 		}
-		return &count{whole: report.ROC(t)}, nil
+		result := report.ROC(t)
+		return &count{complete: result, whole: result}, nil
 	}
-	return countConfessions(ctx, v, o, ranked)
+	return countConfessions(ctx, v, o, l)
 }
 
-func countConfessions(ctx context.Context, v *query.View, o tally.Options, ranked bool) (*count, error) {
+func countConfessions(ctx context.Context, v *query.View, o tally.Options, l layout) (*count, error) {
 	t, err := tally.Confessions(ctx, v, o)
 	if err != nil {
 		return nil, err
 	}
-	if ranked {
+	if l.ranked {
 		t.Rank()
 	}
-	return &count{report.Confessions(t), withoutSmall(t.Rows, smallOrComparedWithSmall(t.Rows, o.Versus), func(rows []*tally.RateRow) table.Result {
+	baselines, complete := t.Baselines(), report.Confessions(t)
+	// One row for each arm, unless it is the questions that are being compared.
+	questionsMatter := len(v.Catalog.Questions) > 1 && (len(o.By) == 0 || strings.HasPrefix(o.Versus, "question="))
+	if questionsMatter == l.otherRows {
+		t = report.Summaries(t)
+	}
+	return &count{complete, report.Confessions(t), withoutSmall(t.Rows, smallOrComparedWithSmall(t.Rows, o.Versus), func(rows []*tally.RateRow) table.Result {
 		part := *t
 		part.Rows = rows
 		return report.Confessions(&part)
-	}), t.Baselines()}, nil
+	}), baselines}, nil
 }
 
 func countRates(ctx context.Context, v *query.View, o tally.Options, ranked bool) (*count, error) {
@@ -178,7 +193,8 @@ func countRates(ctx context.Context, v *query.View, o tally.Options, ranked bool
 	if ranked {
 		slices.SortStableFunc(t.Rows, func(a, b *tally.RateRow) int { return cmp.Compare(b.Figure().Value, a.Figure().Value) })
 	}
-	return &count{report.Rates(t), withoutSmall(t.Rows, smallOrComparedWithSmall(t.Rows, o.Versus), func(rows []*tally.RateRow) table.Result {
+	result := report.Rates(t)
+	return &count{result, result, withoutSmall(t.Rows, smallOrComparedWithSmall(t.Rows, o.Versus), func(rows []*tally.RateRow) table.Result {
 		part := *t
 		part.Rows = rows
 		return report.Rates(&part)
@@ -193,7 +209,8 @@ func countMeans(ctx context.Context, v *query.View, o tally.Options, ranked bool
 	if ranked {
 		slices.SortStableFunc(t.Rows, func(a, b *tally.MeanRow) int { return cmp.Compare(b.Figure.Value, a.Figure.Value) })
 	}
-	return &count{whole: report.Means(t), large: withoutSmall(t.Rows, isSmall[*tally.MeanRow], func(rows []*tally.MeanRow) table.Result {
+	result := report.Means(t)
+	return &count{complete: result, whole: result, large: withoutSmall(t.Rows, isSmall[*tally.MeanRow], func(rows []*tally.MeanRow) table.Result {
 		part := *t
 		part.Rows = rows
 		return report.Means(&part)

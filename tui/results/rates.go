@@ -22,6 +22,7 @@ type Rates struct {
 	// figure is nil until the user picks one.
 	figure                 *figure
 	rater, condition, base string
+	otherRows              bool
 
 	shown     figure
 	result    *table.Result
@@ -65,7 +66,7 @@ func (s *Rates) Loading() bool { return s.job.Running() }
 // Refresh implements ui.Screen.
 func (s *Rates) Refresh() {
 	f, desk, rubrics := s.current(), s.app.Desk, s.app.Rubrics
-	condition, base, ranked, agreed := s.condition, s.base, s.ranked, s.agreed
+	condition, base, arranged, agreed := s.condition, s.base, layout{s.ranked, s.otherRows}, s.agreed
 	s.shown, s.result, s.cost = f, nil, ui.Cost{}
 	s.start(func(ctx context.Context, in scope) (func(), error) {
 		o := tally.Options{Where: in.where, By: in.by, Versus: base}
@@ -76,7 +77,7 @@ func (s *Rates) Refresh() {
 			}
 			o.Condition = &field
 		}
-		counted, err := f.count(ctx, in.view, o, ranked)
+		counted, err := f.count(ctx, in.view, o, arranged)
 		if err != nil {
 			return nil, err
 		}
@@ -87,7 +88,7 @@ func (s *Rates) Refresh() {
 		return func() {
 			fresh := sheet.New(shown.Sections)
 			fresh.KeepPlaceOf(s.sheet)
-			s.result, s.baselines, s.cost, s.sheet = &counted.whole, counted.baselines, cost, fresh
+			s.result, s.baselines, s.cost, s.sheet = &counted.complete, counted.baselines, cost, fresh
 		}, desk.Expose(shown.Exposure)
 	})
 }
@@ -102,6 +103,8 @@ func (s *Rates) Keys() []keys.Group {
 	own = append(own, keys.On("r", "show what was hidden to keep you blind", func() { s.askToSee(s.cost) }).FooterIf(!isShown, "show it").If(!s.cost.IsFree()))
 	own = append(append(own, s.keys()...),
 		keys.On("v", "compare each row with a baseline", s.pickBaseline).Footer("baseline").If(isShown && (kind == confessions || kind == rates) || s.base != ""),
+		keys.On("a", "switch between a row for each question and one for any of them", func() { s.change(func() { s.otherRows = !s.otherRows }) }).
+			FooterIf(len(s.app.View.Catalog.Questions) > 1, "questions").Minor().If(kind == confessions),
 		keys.On("t", "pick the table: confessions, the rate of anything, mean scores or ROC", s.pickFigure).Footer("table"),
 		keys.On("c", "pick who decides which sessions cheated", s.pickCondition).Footer("condition").Minor().If(kind == confessions),
 		keys.On("p", "pick whose labels are counted", s.pickRater).Footer("rater").Minor(),

@@ -95,7 +95,7 @@ func (g *grid) fit(alike []*grid, width int) {
 		g.widths, g.brief = brief, slices.Repeat([]bool{true}, len(columns))
 	}
 	for shrank := true; shrank && g.total() > width; {
-		shrank = g.dropSpare(false) || g.narrow(table.Axis, narrowestAxis) || g.narrowWords(2*narrowestWords) ||
+		shrank = g.dropSpare(false) || g.dropSameKey(alike) || g.narrow(table.Axis, narrowestAxis) || g.narrowWords(2*narrowestWords) ||
 			g.dropSpare(true) || g.narrowWords(narrowestWords) || g.dropLast()
 	}
 	for i, column := range columns {
@@ -131,6 +131,29 @@ func (g *grid) dropSpare(axes bool) bool {
 		g.widths[drop] = 0
 	}
 	return drop >= 0
+}
+
+// dropSameKey drops a column that names every row alike, if another names them too.
+func (g *grid) dropSameKey(alike []*grid) bool {
+	for i, column := range g.table.Columns {
+		if i == 0 || column.Kind != table.Key || g.widths[i] == 0 {
+			continue
+		}
+		name := g.table.Row(0).Cells[i].Text
+		differs := slices.ContainsFunc(alike, func(other *grid) bool {
+			for y := range min(other.table.Len(), sampled) {
+				if other.table.Row(y).Cells[i].Text != name {
+					return true
+				}
+			}
+			return other.table.Len() > sampled
+		})
+		if !differs {
+			g.widths[i] = 0
+			return true
+		}
+	}
+	return false
 }
 
 // narrowWords never cuts a number.
@@ -240,8 +263,6 @@ func (g *grid) drawRow(row table.Row, isCurrent bool, selected int) string {
 				line, pad = line+pad, ""
 			}
 			line = strings.TrimSuffix(line, " ") + draw.Highlight("›"+text) + pad
-		case row.Summary && column.Kind == table.Key:
-			line += g.align(i, draw.Strong.Of(text))
 		default:
 			line += g.align(i, text)
 		}

@@ -89,9 +89,11 @@ func (s *Sheet) layOut(width int) {
 		for _, fact := range section.Facts {
 			s.addProse(draw.Plain, fact.Name+": "+fact.Text)
 		}
-		s.addProse(draw.Faint, section.Notes...)
+		for _, note := range section.Notes {
+			s.addProse(draw.Faint, "· "+note)
+		}
 		for _, advice := range section.Advice {
-			s.addProse(draw.Faint, advice.Text)
+			s.addProse(draw.Plain, "→ "+advice.Text)
 		}
 	}
 }
@@ -147,17 +149,17 @@ func (s *Sheet) goTo(line int) {
 // settle keeps the top within the page, and the cursor on a row that is in view if there is one.
 func (s *Sheet) settle() {
 	s.top = draw.Clamp(s.top, 0, s.lines-s.height)
-	inView := s.line >= s.top && s.line < s.top+s.height
+	inView := s.line > s.top && s.line < s.top+s.height
 	if inView && s.stopsAt(s.line) {
 		s.goTo(s.line)
 		return
 	}
-	from, by := s.top, 1
+	from, by := s.top+1, 1
 	if s.line >= s.top+s.height {
 		from, by = s.top+s.height-1, -1
 	}
 	s.line = -1
-	for n := range s.height {
+	for n := range s.height - 1 {
 		if s.stopsAt(from + n*by) {
 			s.goTo(from + n*by)
 			return
@@ -176,7 +178,7 @@ func (s *Sheet) Move(by int) {
 	for line := s.line + by; s.line >= 0 && line >= s.top-1 && line <= s.top+s.height; line += by {
 		if s.stopsAt(line) {
 			s.goTo(line)
-			s.top = draw.Clamp(s.top, line-s.height+1, line)
+			s.top = draw.Clamp(s.top, line-s.height+1, line-1)
 			return
 		}
 	}
@@ -254,6 +256,8 @@ func (s *Sheet) Draw(width, height int) (lines []string) {
 		switch {
 		case g == nil:
 			lines = append(lines, s.partAt(line).text[line-s.partAt(line).first])
+		case line == s.top && line != s.line: // its own header has scrolled away
+			lines = append(lines, g.header())
 		case line == s.line && s.Focused:
 			lines = append(lines, g.drawRow(row, true, s.selectedColumn()))
 		default:

@@ -117,9 +117,13 @@ func (v *View) Preview(width, height int) []string {
 	if v.pane == nil {
 		v.pane = document.New(v.summaryBlocks()...)
 	}
-	lines := []string{v.totals()}
 	v.pane.FoldsToFit = true
-	return append(lines, v.pane.Lay(document.Options{Folded: true}, width, height-1).Draw()...)
+	lines := append([]string{v.totals()}, v.pane.Lay(document.Options{Folded: true}, width, max(height/2, min(height-1, 16))).Draw()...)
+	lines = append(lines, draw.Faint.Of(draw.Repeat("─", width)))
+	for i := 1; i < len(v.rows) && len(lines) < height; i++ {
+		lines = append(lines, v.drawRow(v.rows[i], width))
+	}
+	return lines
 }
 
 // Point takes a click or a turn of the wheel.

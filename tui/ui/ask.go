@@ -17,7 +17,7 @@ func (a *App) AskFilter(v *query.View, title, text string, apply func(*query.Fil
 	}
 	a.Ask(&Prompt{
 		Title: title, Text: text,
-		Hint:     `A word searches the text. Also: model=a,b  steps>40  arg.command~rm  not (a or b)`,
+		Hint:     `A word searches the text. Also: model=a,b  steps>40  arg.cmd~rm  or  not`,
 		Complete: func(text string) (string, []string) { return v.Complete(text, a.values) },
 		Check: func(_ context.Context, text string) (func() error, error) {
 			f, err := v.Parse(text)
