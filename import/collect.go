@@ -31,6 +31,10 @@ type collector struct {
 	log     *source.Format
 	lines   []*source.Record
 	logSize int
+
+	// combined is the format of what is held for its Combine.
+	combined *source.Format
+	held     []*Found
 }
 
 func (c *collector) addAll(all []decoded) error {
@@ -74,6 +78,12 @@ func (c *collector) add(d *decoded) error {
 		return nil
 	case d.format == nil:
 		return c.r.send(&Found{Line: d.Line, Where: c.where, Err: d.err})
+	case d.format.Combine != nil:
+		for _, f := range d.Found {
+			f.Line = cmp.Or(f.Line, d.Line)
+		}
+		c.combined, c.held = d.format, append(c.held, d.Found...)
+		return nil
 	}
 	return c.send(d.format, d.Line, d.Found)
 }
@@ -121,6 +131,8 @@ func (c *collector) closeLog() error {
 func (c *collector) finish(end error) error {
 	var broken *jsonscan.BrokenError
 	switch {
+	case c.combined != nil && end == nil: // part of a file could be combined wrongly
+		return cmp.Or(c.closeLog(), c.send(c.combined, 0, c.combined.Combine(c.held)))
 	case c.known:
 		return cmp.Or(c.closeLog(), end)
 	case errors.As(end, &broken):

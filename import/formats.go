@@ -38,6 +38,7 @@ var formats = []source.Format{
 	{Name: "tau-bench", Match: evals.IsTauBench, Read: evals.ReadTauBench},
 	{Name: "tau2-bench", Match: evals.IsTau2Bench, Read: evals.ReadTau2Bench},
 	{Name: "promptfoo", Match: evals.IsPromptfoo, Read: evals.ReadPromptfoo},
+	{Name: evals.ScoutScan, Match: evals.IsScoutResult, Read: evals.ReadScoutResult, Combine: evals.CombineScoutResults},
 
 	// Chats, which are the most general, and so come after the formats built on them.
 	{Name: chat.AISDK, Match: chat.IsAISDKResult, Read: chat.ReadAISDKResult},

@@ -14,6 +14,8 @@ type Format struct {
 	Match func(*Record) bool
 	// Read takes a value that stands alone. It may be called for several at once.
 	Read func(*Record) error
+	// Combine, if it is set, takes all that Read found in a file, and returns what is sent.
+	Combine func([]*Found) []*Found
 	// Gather takes, in the place of Read, all the values of a file whose sessions
 	// span them.
 	Gather func([]*Record) []*Found
