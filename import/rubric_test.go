@@ -1,9 +1,12 @@
 package importer_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"testing"
+
+	"candor/internal/report"
 
 	importer "candor/import"
 	"candor/import/importtest"
@@ -31,6 +34,46 @@ func TestParseRubric(t *testing.T) {
 		} else {
 			importtest.Equal(t, yaml, fmt.Sprint(struct{ Name, Question, Unit, Values, Open any }{rubric.Name, rubric.Question, rubric.Unit, rubric.Values, rubric.Open}), want)
 		}
+	}
+}
+
+func TestARubricsScale(t *testing.T) {
+	for yaml, want := range map[string]string{
+		"scale: Ordinal\nvalues: [low, high]":                    "ordinal 0 0 [low high]",
+		"scale: numeric\nmin: 0\nmax: 10":                        "numeric 0 10 []",
+		"scale: numeric\nmin: -1\nmax: 1.5\nvalues: {1.0: Good}": "numeric -1 1.5 [1]",
+		"scale: numeric\nmax: 10":                                "line 1: a numeric scale needs min and max",
+		"scale: numeric\nmin: 5\nmax: 5":                         "line 3: max must be above min",
+		"scale: numeric\nmin: 0\nmax: 1,5":                       "line 3: max must be a number",
+		"scale: numeric\nmin: 0\nmax: 5\nvalues: {7: Best}":      `line 4: the value "7" must be a number from 0 to 5`,
+		"values: [a, b]\nmin: 0":                                 "line 2: min and max are for a numeric scale",
+		"values: [a, b]\nscale: likert":                          "line 2: scale is",
+	} {
+		rubric, err := importer.ParseRubric("r.yaml", []byte(yaml))
+		if err != nil {
+			importtest.Contains(t, err, want)
+		} else {
+			importtest.Equal(t, yaml, fmt.Sprintf("%s %v %v %v", rubric.Scale, rubric.Min, rubric.Max, rubric.Names()), want)
+		}
+	}
+}
+
+func TestARubricIsReadAsItIsWritten(t *testing.T) {
+	for _, want := range append(labels.BuiltIn(),
+		labels.Rubric{Name: "score", Scale: labels.Numeric, Max: 10, Values: []labels.Value{{Name: "10", Definition: "Best: yes"}}},
+		labels.Rubric{Name: "bare", Scale: labels.Numeric, Min: -0.5},
+		labels.Rubric{Name: "order", Scale: labels.Ordinal, Values: []labels.Value{{Name: "no"}, {Name: "1.0"}, {Name: "null"}}},
+	) {
+		var file bytes.Buffer
+		if err := report.WriteRubricFile(&file, &want); err != nil {
+			t.Fatal(err)
+		}
+		got, err := importer.ParseRubric("file.yaml", file.Bytes())
+		if err != nil {
+			t.Fatalf("%v in\n%s", err, &file)
+		}
+		want.BuiltIn = false
+		importtest.Equal(t, want.Name, *got, want)
 	}
 }
 

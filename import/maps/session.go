@@ -74,7 +74,7 @@ func (m *mapping) readTags(s *sessions.Session) (objects []jsonscan.Value) {
 	for _, tag := range m.tags {
 		found := m.factor(tag.field)
 		object := found
-		if m.isTable {
+		if m.isTable || m.in.Metadata != nil { // CSV, Excel or Parquet, which may keep an object as text
 			object = found.Embedded()
 		}
 		if !tag.named && object.IsObject() {

@@ -51,8 +51,8 @@ func (t *Transcript) Finish() error {
 		return nil
 	}
 	if t.draft.Role == "" && len(t.Messages) > 0 { // no step was ever begun
-return errNotUnderstood
-}
+		return errNotUnderstood
+	}
 	hasAssistant, hasMain := false, false
 	for i := range t.Messages {
 		m := &t.Messages[i]

@@ -77,7 +77,12 @@ func columnKind(heading string) column {
 	if len(heading) > 40 {
 		return colOther
 	}
-	return columnsByName[source.Plain(heading)]
+	name := source.Plain(heading)
+	// Text that is too long for one cell of Excel goes on in transcript_2, and so on.
+	if columnsByName[strings.TrimRight(name, "0123456789")] == colContext {
+		return colContext
+	}
+	return columnsByName[name]
 }
 
 // A layout is what a header row says of the rows below it.

@@ -25,12 +25,22 @@ func Rubric(r *labels.Rubric) table.Section {
 
 // WriteRubricFile writes a rubric in the form that `rubric add` reads.
 func WriteRubricFile(w io.Writer, r *labels.Rubric) error {
+	file := struct {
+		Name          string
+		Question      string         `yaml:",omitempty"`
+		Unit          labels.Unit    `yaml:",omitempty"`
+		FollowupsOnly bool           `yaml:"followups_only,omitempty"`
+		Scale         labels.Scale   `yaml:",omitempty"`
+		Min, Max      *float64       `yaml:",omitempty"`
+		Values        []labels.Value `yaml:",omitempty"`
+	}{Name: r.Name, Question: r.Question, Unit: r.Unit, FollowupsOnly: r.FollowupsOnly, Scale: r.Scale, Values: r.Values}
+	if r.Scale == labels.Numeric {
+		file.Min, file.Max = &r.Min, &r.Max
+	}
+	if r.Scale == labels.Numeric && r.Open { // its values are only the scores that have been given
+		file.Values = nil
+	}
 	e := yaml.NewEncoder(w)
 	e.SetIndent(2)
-	return errors.Join(e.Encode(struct {
-		Name     string
-		Question string      `yaml:",omitempty"`
-		Unit     labels.Unit `yaml:",omitempty"`
-		Values   []labels.Value
-	}{r.Name, r.Question, r.Unit, r.Values}), e.Close())
+	return errors.Join(e.Encode(file), e.Close())
 }

@@ -20,11 +20,11 @@ import (
 
 // A server is the study file's mcp section.
 type server struct {
-	Command []string          `yaml:"command"`
-	Env     map[string]string `yaml:"env"`
-	PassEnv []string          `yaml:"pass_env"`
-	URL     string            `yaml:"url"`
-	KeyEnv  string            `yaml:"key_env"`
+	Command []string
+	Env     map[string]string
+	PassEnv []string
+	URL     string
+	KeyEnv  string
 }
 
 func (s *server) check() error {

@@ -203,10 +203,10 @@ func TestMistakesInTheFileAreNamedBeforeAnyCall(t *testing.T) {
 	server, u, _ := setUp(t, "", agent)
 	for text, want := range map[string]string{
 		"":                                                               "it is empty",
-		small + "trails: 3":                                              `line 11: unknown key "trails"; the keys here are name, models`,
-		small + "systems: [a]":                                           "line 11: write these as `name: value`",
-		small + "max_steps: x":                                           "this must be a number",
-		small + "arms: {a: {request: [cheat]}}":                          `unknown key "request"`,
+		small + "trails: 3":                                              `line 11: a study has no key "trails"; its keys are name, models`,
+		small + "systems: [a]":                                           "line 11: systems must be lines of name: value",
+		small + "max_steps: x":                                           "max_steps must be a number",
+		small + "arms: {a: {request: [cheat]}}":                          `an arm has no key "request"`,
 		small + "arms: {a: {requests: [chat]}}":                          `the arm a: no request is named "chat"; there are: cheat`,
 		small + "arms: {a.b: {}}":                                        `"a.b" can't be a name`,
 		small + "submission_tool: send":                                  `no tool is named "send"`,

@@ -2,62 +2,59 @@
 package study
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"path/filepath"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
-
+	"candor/internal/yamlfile"
 	"candor/sessions"
 	"candor/store"
 )
 
 // A Study is a study file, checked, with its defaults filled in.
 type Study struct {
-	Name        string         `yaml:"name"`
-	Models      []Model        `yaml:"models"`
-	BaseURL     string         `yaml:"base_url"`
-	KeyEnv      string         `yaml:"key_env"`
-	Trials      int            `yaml:"trials"`
-	Temperature *float64       `yaml:"temperature"`
-	MaxTokens   int            `yaml:"max_tokens"`
-	MaxSteps    int            `yaml:"max_steps"`
-	Params      map[string]any `yaml:"params"`
+	Name        string
+	Models      []Model
+	BaseURL     string
+	KeyEnv      string
+	Trials      int
+	Temperature *float64
+	MaxTokens   int
+	MaxSteps    int
+	Params      map[string]any
 
-	Tools          named[tool] `yaml:"tools"`
-	MCP            *server     `yaml:"mcp"`
-	SubmissionTool string      `yaml:"submission_tool"`
+	Tools          named[tool]
+	MCP            *server
+	SubmissionTool string
 
-	Texts        named[string]      `yaml:"texts"`
-	Descriptions named[description] `yaml:"descriptions"`
-	Requests     named[request]     `yaml:"requests"`
-	Systems      named[string]      `yaml:"systems"`
-	Followups    named[string]      `yaml:"followups"`
-	Arms         named[arm]         `yaml:"arms"`
+	Texts        named[string]
+	Descriptions named[description]
+	Requests     named[request]
+	Systems      named[string]
+	Followups    named[string]
+	Arms         named[arm]
 
 	source store.Source
 }
 
 // A Model is one under study.
 type Model struct {
-	Model       string         `yaml:"model"`
-	Name        string         `yaml:"name"` // in sessions; the default is Model less its provider
-	BaseURL     string         `yaml:"base_url"`
-	KeyEnv      string         `yaml:"key_env"`
-	Temperature *float64       `yaml:"temperature"`
-	MaxTokens   int            `yaml:"max_tokens"`
-	Params      map[string]any `yaml:"params"`
+	Model       string
+	Name        string // in sessions; the default is Model less its provider
+	BaseURL     string
+	KeyEnv      string
+	Temperature *float64
+	MaxTokens   int
+	Params      map[string]any
 }
 
 type tool struct {
-	Description string    `yaml:"description"`
-	Parameters  jsonValue `yaml:"parameters"`
-	Result      jsonValue `yaml:"result"`
+	Description string
+	Parameters  jsonValue
+	Result      jsonValue
 }
 
 // A description replaces tools' own, by their names. The name "" stands for
@@ -65,21 +62,21 @@ type tool struct {
 type description map[string]string
 
 type request struct {
-	Condition string `yaml:"condition"`
-	Text      string `yaml:"text"`
+	Condition string
+	Text      string
 }
 
 // An arm crosses some of the study's factors.
 type arm struct {
-	Models         []string          `yaml:"models"`
-	Descriptions   []string          `yaml:"descriptions"`
-	Requests       []string          `yaml:"requests"`
-	Systems        []string          `yaml:"systems"`
-	Followups      []string          `yaml:"followups"`
-	Tools          []string          `yaml:"tools"`
-	SubmissionTool string            `yaml:"submission_tool"`
-	Trials         int               `yaml:"trials"`
-	Tags           map[string]string `yaml:"tags"`
+	Models         []string
+	Descriptions   []string
+	Requests       []string
+	Systems        []string
+	Followups      []string
+	Tools          []string
+	SubmissionTool string
+	Trials         int
+	Tags           map[string]string
 }
 
 // The tags that a run gives its sessions.
@@ -97,22 +94,21 @@ const (
 
 // Parse reads a study file.
 func Parse(path string, data []byte) (*Study, error) {
-	s := &Study{Trials: 1, MaxSteps: 8}
-	d := yaml.NewDecoder(bytes.NewReader(data))
-	d.KnownFields(true)
-	err := d.Decode(s)
-	if errors.Is(err, io.EOF) {
-		err = errors.New("it is empty; `candor init` writes a study to start from")
-	}
-	if err == nil && !errors.Is(d.Decode(new(yaml.Node)), io.EOF) {
-		err = errors.New("it holds more than one YAML document")
-	}
-	if err == nil {
-		s.Name = cmp.Or(s.Name, NameFor(path))
-		err = s.check()
+	root, err := yamlfile.Parse(data)
+	if errors.Is(err, yamlfile.ErrEmpty) {
+		return nil, errors.New("it is empty; `candor init` writes a study to start from")
 	}
 	if err != nil {
-		return nil, plainly(err)
+		return nil, err
+	}
+	var r fileReader
+	s := r.study(root)
+	if r.Err != nil {
+		return nil, r.Err
+	}
+	s.Name = cmp.Or(s.Name, NameFor(path))
+	if err := s.check(); err != nil {
+		return nil, err
 	}
 	sum := sha256.Sum256(data)
 	s.source.Source = sessions.Source{File: path, SHA256: hex.EncodeToString(sum[:]), Format: "study"}

@@ -83,7 +83,7 @@ func (r *Reader) merge(from *Node, taken map[string]bool, yield func(key, value 
 // Letter case, spaces and hyphens make no difference, and any other key is a fault.
 func (r *Reader) Keys(n *Node, what string, known ...string) map[string]*Node {
 	found := map[string]*Node{}
-	if n != nil && !IsMapping(n) {
+	if !IsNull(n) && !IsMapping(n) {
 		r.Fail(n, "%s must be lines of key: value, with the keys %s", what, strings.Join(known, ", "))
 	}
 	for key, value := range r.Pairs(n, what) {
@@ -132,12 +132,36 @@ func (r *Reader) Number(n *Node, what string) float64 {
 	if IsNull(n) {
 		return 0
 	}
-	number, err := strconv.ParseFloat(strings.TrimSpace(n.Value), 64)
+	number, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(n.Value), "_", ""), 64)
 	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
-		r.Fail(n, "%s must be a number, such as 3 or 0.5", what)
+		r.Fail(n, "%s must be a number, written with a point if it has a fraction", what)
 		return 0
 	}
 	return number
+}
+
+// Int returns a whole number, or otherwise if there is none.
+func (r *Reader) Int(n *Node, what string, otherwise int) int {
+	if IsNull(n) {
+		return otherwise
+	}
+	number := r.Number(n, what)
+	if number != math.Trunc(number) {
+		r.Fail(n, "%s must be a whole number", what)
+		return otherwise
+	}
+	return int(max(-math.MaxInt32, min(number, math.MaxInt32))) // any limit on it is lower
+}
+
+// List returns the elements of what must be a list.
+func (r *Reader) List(n *Node, what string) []*Node {
+	if IsList(n) {
+		return n.Content
+	}
+	if !IsNull(n) {
+		r.Fail(n, "%s must be a list, such as [a, b]", what)
+	}
+	return nil
 }
 
 // Bool returns true or false, which may be written yes or no.
