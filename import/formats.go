@@ -3,7 +3,11 @@ package importer
 import (
 	"slices"
 
-	"candor/import/agents"
+	"candor/import/agents/atif"
+	"candor/import/agents/claude"
+	"candor/import/agents/codex"
+	"candor/import/agents/gemini"
+	"candor/import/agents/swe"
 	"candor/import/chat"
 	"candor/import/evals"
 	"candor/import/inspect"
@@ -25,11 +29,12 @@ var formats = []source.Format{
 	{Name: inspect.Eval, MatchZip: inspect.IsEval, ReadZip: inspect.ReadEval},
 
 	// Coding agents.
-	{Name: "claude-code", Match: agents.IsClaudeCodeLine, Gather: agents.GatherClaudeCode},
-	{Name: "codex-rollout", Match: agents.IsCodexLine, Gather: agents.GatherCodex},
-	{Name: "atif", Match: agents.IsATIF, Read: agents.ReadATIF},
-	{Name: "swe-agent", Match: agents.IsSWEAgent, Read: agents.ReadSWEAgent},
-	{Name: "mini-swe-agent", Match: agents.IsMiniSWEAgent, Read: agents.ReadMiniSWEAgent},
+	{Name: "claude-code", Match: claude.IsLine, Gather: claude.Gather, TakenIn: claude.IsTakenIn},
+	{Name: "codex-rollout", Match: codex.IsLine, Gather: codex.Gather},
+	{Name: "gemini-cli", Match: gemini.IsLine, Gather: gemini.Gather},
+	{Name: "atif", Match: atif.Is, Read: atif.Read},
+	{Name: "swe-agent", Match: swe.Is, Read: swe.Read},
+	{Name: "mini-swe-agent", Match: swe.IsMini, Read: swe.ReadMini},
 
 	// Traces.
 	{Name: "otel", Match: traces.IsOTel, Gather: traces.GatherOTel},
@@ -87,4 +92,9 @@ func (r *reader) formatOf(record *source.Record) *source.Format {
 		}
 	}
 	return named
+}
+
+// isTakenIn reports whether a file need not be opened, since another's reader takes it in.
+func isTakenIn(in *source.Input) bool {
+	return slices.ContainsFunc(formats, func(f source.Format) bool { return f.TakenIn != nil && in.Wants(f.Name) && f.TakenIn(in) })
 }

@@ -83,6 +83,9 @@ func Read(ctx context.Context, f File, opts Options, emit func(*Found) error) (e
 			return err
 		}
 	}
+	if opts.Map == nil && isTakenIn(r.in) {
+		return emit(&Found{TakenIn: true})
+	}
 	err = r.readFile()
 	if r.refused != nil {
 		return r.refused

@@ -23,6 +23,12 @@ type manifestEntry struct {
 	Scores               map[string]map[string]int
 }
 
+// extraCalls are those that a manifest doesn't count, since it counts only the main
+// conversation's calls to tools.
+var extraCalls = map[string]int{
+	"atif/terminus-summarised.json": 3, // each of three replies is JSON that holds one command
+}
+
 func TestRealLogsMatchTheirManifests(t *testing.T) {
 	for _, folder := range []string{"corpus", "ai-sdk"} {
 		var manifest []manifestEntry
@@ -67,7 +73,7 @@ func checkManifest(t *testing.T, r *importtest.Result, want manifestEntry) {
 		scores[e.Rater][e.Value]++
 	}
 	importtest.Equal(t, "sessions", len(r.Sessions), want.Sessions)
-	importtest.Equal(t, "calls", calls, want.ToolCalls)
+	importtest.Equal(t, "calls", calls, want.ToolCalls+extraCalls[want.File])
 	importtest.Equal(t, "results", results, want.ToolResults)
 	importtest.Equal(t, "phrase found", said, true)
 	for _, f := range r.Found {

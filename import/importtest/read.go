@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -115,12 +114,14 @@ func contents(t testing.TB, path string) string {
 // work and lie beside the repository. It skips the test if they are not there.
 func OutsidePath(t testing.TB, name string) string {
 	t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	path := filepath.Join(filepath.Dir(here), "../../../shared", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skip("the collection of real logs is not here")
+	for _, up := range []string{"../..", "../../..", "../../../.."} { // tests run in their package's folder
+		path, _ := filepath.Abs(filepath.Join(up, "shared", name))
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
 	}
-	return path
+	t.Skip("the collection of real logs is not here")
+	return ""
 }
 
 // Outside returns the file that OutsidePath finds.

@@ -20,6 +20,10 @@ type Format struct {
 	// span them.
 	Gather func([]*Record) []*Found
 
+	// TakenIn reports, before a file is opened, that the reader of another file of
+	// the import takes it in. It is called for files of every format.
+	TakenIn func(*Input) bool
+
 	// MatchHead reports whether a file starts with a value that may be too large
 	// to hold. Stream then takes that value, and sends what it finds.
 	MatchHead func(head []byte) bool

@@ -87,6 +87,11 @@ func WithFile(path string, use func(File) error) error {
 // until visit returns false. A value that is broken doesn't exist, and comes
 // with its error. The records' In is the other file, and can no longer be read.
 func (in *Input) EachRecord(path string, visit func(r *Record, broken error) bool) error {
+	return in.eachRecord(path, jsonscan.MaxSize, visit)
+}
+
+// eachRecord reads about so many bytes at first, and more only if visit goes on.
+func (in *Input) eachRecord(path string, atFirst int64, visit func(r *Record, broken error) bool) error {
 	return WithFile(path, func(f File) error {
 		other := NewInput(in.ctx, f, in.Import)
 		data, err := other.Open()
@@ -94,7 +99,7 @@ func (in *Input) EachRecord(path string, visit func(r *Record, broken error) boo
 			return err
 		}
 		defer data.Close()
-		values := jsonscan.NewSplitter(data.Text(), f.Size, func(jsonscan.Value) bool { return false })
+		values := jsonscan.NewSplitter(data.Text(), min(f.Size, atFirst), func(jsonscan.Value) bool { return false })
 		for {
 			p, err := values.Next()
 			if errors.Is(err, io.EOF) {
