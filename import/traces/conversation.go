@@ -10,108 +10,168 @@ import (
 
 // A conversation is built from prompts that each replay some of what went before.
 type conversation struct {
-	messages  []sessions.Message
-	counts    map[string]int      // messages by likeness
-	ids       map[string]bool     // calls and results by role and id
-	anonymous bool                // some call or result had no id
-	waiting   map[string][]string // by tool, the ids of calls that no span has run
-	open      map[string]string   // by id, the tool of each call that has no result
+	agent string
+	steps []sessions.Message
+	at    int64 // the instant that is being read
+
+	said  map[string]int // how many steps have each likeness
+	calls calls
+	// expected has the output of an agent whose calls to its model have no spans. Each
+	// message is added when the tool that it calls is run.
+	expected []sessions.Message
+
+	lastReply []sessions.Message
+	repliedIn *span
 }
 
-func newConversation() *conversation {
-	return &conversation{counts: map[string]int{}, ids: map[string]bool{}, waiting: map[string][]string{}, open: map[string]string{}}
+func newConversation(agent string) *conversation {
+	return &conversation{agent: agent, said: map[string]int{}, calls: newCalls()}
 }
 
-// likeness is what a message has in common with its replay. Calls and results
-// are often spelled differently there, so their text is no guide.
-func likeness(m *sessions.Message) (key, id string, isCall bool) {
-	switch {
-	case len(m.Calls) > 0:
-		return "call " + m.Calls[0].Name, m.Calls[0].ID, true
-	case m.Role == sessions.ToolRole:
-		return m.Role, m.CallID, true
+// likeness is what a message has in common with its replay. A reply is often
+// replayed with a different end, such as the stop sequence that cut it off.
+func likeness(m *sessions.Message) string {
+	text := strings.TrimSpace(m.Text)
+	if m.Role == sessions.Assistant {
+		text = text[:min(len(text), 200)]
 	}
-	return m.Role + " " + strings.TrimSpace(m.Text), "", false
+	return m.Role + " " + text
 }
 
 func (c *conversation) add(m sessions.Message) {
-	key, id, isCall := likeness(&m)
-	c.counts[key]++
-	c.ids[m.Role+id] = true
-	c.anonymous = c.anonymous || isCall && id == ""
-	for _, call := range m.Calls {
-		c.ids[m.Role+call.ID] = true
-		c.waiting[call.Name], c.open[call.ID] = append(c.waiting[call.Name], call.ID), call.Name
+	m.Agent, m.Time = c.agent, timeAt(c.at)
+	c.said[likeness(&m)]++
+	for _, made := range m.Calls {
+		c.calls.add(made)
 	}
-	if m.Role == sessions.ToolRole {
-		delete(c.open, id)
-	}
-	c.messages = append(c.messages, m)
+	c.steps = append(c.steps, m)
 }
 
-// addReply adds a reply, unless a second instrumentation has just recorded it.
-func (c *conversation) addReply(m sessions.Message) {
-	if n := len(c.messages); n == 0 || len(m.Calls) == 0 || m.Calls[0].ID == "" ||
-		len(c.waiting[m.Calls[0].Name]) == 0 || !slices.Equal(m.Calls, c.messages[n-1].Calls) {
+// insert adds another agent's steps.
+func (c *conversation) insert(steps []sessions.Message) { c.steps = append(c.steps, steps...) }
+
+// lastSaid is the text of the last step, if that is the agent's or a tool's.
+func (c *conversation) lastSaid() string {
+	if n := len(c.steps); n > 0 && (c.steps[n-1].Role == sessions.Assistant || c.steps[n-1].Role == sessions.ToolRole) {
+		return strings.TrimSpace(c.steps[n-1].Text)
+	}
+	return ""
+}
+
+// addReply adds a model's output, unless a second instrumentation has just recorded it.
+func (c *conversation) addReply(reply []sessions.Message, in *span) {
+	if len(reply) == 0 {
+		return
+	}
+	if slices.EqualFunc(reply, c.lastReply, func(a, b sessions.Message) bool { return sessions.SameWords(&a, &b) }) {
+		calls := reply[len(reply)-1].Calls
+		if in.start < c.repliedIn.end || len(calls) > 0 && c.calls.isWaiting(calls[0].ID) {
+			return
+		}
+	}
+	c.lastReply, c.repliedIn = reply, in
+	for _, m := range reply {
+		c.addSaid(m)
+	}
+}
+
+// addSaid adds a message that is known to be new.
+func (c *conversation) addSaid(m sessions.Message) {
+	if m.Role != sessions.ToolRole {
 		c.add(m)
+	} else if made := c.calls.answeredBy(m.CallID); made == nil || made.result < 0 {
+		c.answer(made, m)
+	}
+}
+
+// addExpected adds the first n messages that are expected.
+func (c *conversation) addExpected(n int) {
+	for _, m := range c.expected[:n] {
+		had := len(m.Calls)
+		m.Calls = slices.DeleteFunc(slices.Clone(m.Calls), c.calls.wasRun)
+		if had == 0 || len(m.Calls) > 0 || m.Text != "" {
+			c.addSaid(m)
+		}
+	}
+	c.expected = c.expected[n:]
+}
+
+// startCall returns the call that a tool's span ran, and first adds it if no reply has.
+func (c *conversation) startCall(ran sessions.Call, in *span) *call {
+	made := c.calls.ranIn(ran, in)
+	if made == nil {
+		c.addExpected(1 + slices.IndexFunc(c.expected, func(m sessions.Message) bool {
+			return slices.ContainsFunc(m.Calls, func(asked sessions.Call) bool { return asked.Name == ran.Name && sameID(asked.ID, ran.ID) })
+		}))
+		made = c.calls.ranIn(ran, in)
+	}
+	if made == nil {
+		c.add(sessions.Message{Role: sessions.Assistant, Calls: []sessions.Call{ran}})
+		made = c.calls.all[len(c.calls.all)-1]
+		made.unasked = true
+	}
+	made.span = in
+	return made
+}
+
+// answer adds a call's result, unless it has one. made is nil if the call is not in the trace.
+func (c *conversation) answer(made *call, result sessions.Message) {
+	result.Role = sessions.ToolRole
+	switch {
+	case made == nil:
+		c.add(result)
+	case made.result < 0:
+		result.CallID, made.result = cmp.Or(made.ID, result.CallID), len(c.steps)
+		c.add(result)
+	case strings.Contains(result.Text, c.steps[made.result].Text):
+		c.steps[made.result].Text = result.Text // the model was told more than the tool's span says
 	}
 }
 
 // addPrompt adds the messages that are not replays.
 func (c *conversation) addPrompt(prompt []sessions.Message) {
-	counts := map[string]int{}
+	replay, counts := c.calls.newReplay(prompt), map[string]int{}
 	for i, m := range prompt {
-		key, id, _ := likeness(&m)
+		key := likeness(&m)
 		counts[key]++
-		switch n := len(c.messages); {
-		case id != "" && c.ids[m.Role+id]:
-		case id != "" && !c.anonymous, counts[key] > c.counts[key]:
-			c.settle(m.CallID)
+		isNew := counts[key] > c.said[key] && (m.Text != "" || m.Role != sessions.Assistant)
+		switch {
+		case m.Role == sessions.ToolRole:
+			if made := replay.answeredBy(m.CallID); made != nil || isNew {
+				c.answer(made, m)
+			}
+		case len(m.Calls) > 0:
+			c.addReplayedCalls(m, replay, isNew)
+		case isNew, i == len(prompt)-1 && m.Role == sessions.User && c.hasAnswered() && !c.isRecordedTwice():
 			c.add(m)
-		case i == len(prompt)-1 && m.Role == sessions.User && c.messages[n-1].Role == sessions.Assistant && len(c.messages[n-1].Calls) == 0:
-			c.add(m) // said again, after an answer
 		}
 	}
 }
 
-// settle ends the wait for a call that a prompt shows answered, such as one from
-// an earlier trace.
-func (c *conversation) settle(id string) {
-	if tool, ok := c.open[id]; ok && id != "" && len(c.waiting[tool]) > 0 {
-		c.waiting[tool] = c.waiting[tool][1:]
-	}
+// hasAnswered reports whether the last step is a reply that calls nothing. The
+// same request after that is said again.
+func (c *conversation) hasAnswered() bool {
+	last := &c.steps[len(c.steps)-1]
+	return last.Role == sessions.Assistant && len(last.Calls) == 0 && last.Agent == c.agent
 }
 
-// addToolSpan adds a tool's result, and its call unless a reply already made it.
-func (c *conversation) addToolSpan(s *span) {
-	a := s.attributes
-	call := sessions.Call{
-		ID:        a.First("gen_ai.tool.call.id", "ai.toolCall.id").Text(),
-		Name:      cmp.Or(a.First("gen_ai.tool.name", "ai.toolCall.name").Text(), strings.TrimPrefix(s.name, "execute_tool ")),
-		Arguments: a.First("gen_ai.tool.call.arguments", "gen_ai.tool.args", "gcp.vertex.agent.tool_call_args", "ai.toolCall.args", "tool_arguments").Text(),
-	}
-	if logged := s.input(); call.Arguments == "" && len(logged) == 1 {
-		if m := logged[0]; len(m.Calls) == 1 {
-			call.ID, call.Arguments = cmp.Or(call.ID, m.Calls[0].ID), m.Calls[0].Arguments
-		} else if strings.HasPrefix(m.Text, "{") {
-			call.Arguments = m.Text
+// isRecordedTwice reports whether the model call that is being read began before the last one ended.
+func (c *conversation) isRecordedTwice() bool { return c.repliedIn != nil && c.at < c.repliedIn.end }
+
+func (c *conversation) addReplayedCalls(m sessions.Message, replay *replay, hasNewText bool) {
+	var unknown []sessions.Call
+	for _, made := range m.Calls {
+		if !replay.match(made) {
+			unknown = append(unknown, made)
 		}
 	}
-	if len(c.waiting[call.Name]) == 0 && (call.ID == "" || !c.ids[sessions.Assistant+call.ID]) {
-		c.add(sessions.Message{Role: sessions.Assistant, Calls: []sessions.Call{call}})
+	if len(unknown) == 0 && !hasNewText {
+		return
 	}
-	if queue := c.waiting[call.Name]; len(queue) > 0 {
-		call.ID, c.waiting[call.Name] = cmp.Or(call.ID, queue[0]), queue[1:]
+	if !hasNewText {
+		m.Text = ""
 	}
-	for _, key := range [...]string{"gen_ai.output", "gcp.vertex.agent.tool_response", "gen_ai.tool.call.result", "ai.toolCall.result", "tool_response"} {
-		if a.Has(key) {
-			c.add(sessions.Message{Role: sessions.ToolRole, Name: call.Name, CallID: call.ID, Text: cmp.Or(a.Get(key).Text(), s.failure), IsError: s.failure != ""})
-			return
-		}
-	}
-	if logged := s.output(); len(logged) > 0 { // some write it as they would a reply
-		c.add(sessions.Message{Role: sessions.ToolRole, Name: call.Name, CallID: call.ID, Text: logged[0].Text, IsError: s.failure != ""})
-	} else if s.failure != "" {
-		c.add(sessions.Message{Role: sessions.System, Text: "[" + call.Name + " failed] " + s.failure, IsError: true})
-	}
+	m.Calls = unknown
+	c.add(m)
+	replay.noteNew(len(unknown))
 }

@@ -1,4 +1,4 @@
-// Package traces reads OpenTelemetry traces.
+// Package traces reads OpenTelemetry traces of models and agents.
 package traces
 
 import (
@@ -6,161 +6,156 @@ import (
 	"slices"
 	"strings"
 
-	"candor/import/message"
+	"candor/import/jsonscan"
 	"candor/import/source"
-
 	"candor/sessions"
 )
 
-// IsOTel matches a dump of spans.
+// IsOTel matches a dump of spans, or of log records.
 func IsOTel(r *source.Record) bool {
-	if r.First("resourceSpans", "resource_spans").IsList() {
+	if r.First("resourceSpans", "resource_spans", "resourceLogs", "resource_logs").IsList() {
 		return true
 	}
-	spans := spanValues(r.Value)
-	if len(spans) == 0 || r.Has("messages") {
+	if r.Has("messages") {
 		return false
 	}
-	first := decodeSpan(spans[0])
-	return first.trace != "" && first.id != ""
+	spans := spanValues(r.Value)
+	if len(spans) == 0 {
+		return false
+	}
+	trace, span := idsOf(spans[0])
+	return trace != "" && span != ""
 }
 
-// GatherOTel makes a session of each trace. A collector writes spans in
-// batches, so one trace may be spread over many lines.
-func GatherOTel(lines []*source.Record) []*source.Found {
-	var order []string
-	traces, firstLine := map[string][]*span{}, map[string]int{}
-	for _, r := range lines {
-		for _, v := range spanValues(r.Value) {
-			s := decodeSpan(v)
-			if traces[s.trace] == nil {
-				order, firstLine[s.trace] = append(order, s.trace), r.Line
-			}
-			traces[s.trace] = append(traces[s.trace], s)
-		}
-	}
-	var items []*source.Found
-	for _, id := range order {
-		spans := traces[id]
-		if !slices.ContainsFunc(spans, (*span).isGenAI) {
+// A trace is the spans and log records that share an id, as the file has them.
+type trace struct {
+	id          string
+	line        int
+	spans, logs []jsonscan.Value
+}
+
+// GatherOTel makes a session of each trace. A collector writes spans in batches, so
+// one trace may be spread over many lines.
+func GatherOTel(records []*source.Record) (found []*source.Found) {
+	in := records[0].In
+	elsewhere := logsOfImport(in)
+	skipped, silent := 0, false
+	traces := sortByTrace(records)
+	for _, t := range traces {
+		if elsewhere.files[in.Path()] && elsewhere.hasSpans[t.id] {
+			found = append(found, &source.Found{TakenIn: true})
 			continue
 		}
-		var raws []string
-		for _, s := range spans {
-			raws = append(raws, s.raw)
+		if !elsewhere.files[in.Path()] && t.id != "" {
+			t.logs = append(t.logs, elsewhere.byTrace[t.id]...)
 		}
-		it := source.Session(readTrace(spans), []byte(`{"spans":[`+strings.Join(raws, ",")+"]}"))
-		if it.Session.ID, it.Line = id, firstLine[id]; len(strings.TrimLeft(id, "0")) < 14 { // made up, not drawn at random
-			it.Session.ID = source.Qualified(cmp.Or(id, "trace"), lines[0].In.Name, source.Opening(it.Session.Messages))
-		}
-		items = append(items, it)
-	}
-	if skipped := len(order) - len(items); skipped > 0 || len(order) == 0 {
-		items = append(items, source.Notice("%d traces have no gen_ai attributes and were left out", skipped))
-	}
-	if slices.ContainsFunc(items, func(it *source.Found) bool { return it.Session != nil && len(it.Session.Messages) == 0 }) {
-		items = append(items, source.Notice("some traces hold no messages; their instrumentation was not set to capture content"))
-	}
-	return items
-}
-
-func (s *span) isGenAI() bool {
-	for key := range s.attributes {
-		if strings.HasPrefix(key, "gen_ai.") {
-			return true
-		}
-	}
-	return false
-}
-
-func (s *span) runsTool() bool {
-	return s.attributes.Get("gen_ai.operation.name").Text() == "execute_tool" || s.attributes.Has("ai.toolCall.name")
-}
-
-// embeds is true for a span whose model and input are no part of the conversation.
-func (s *span) embeds() bool {
-	return strings.HasPrefix(s.attributes.First("gen_ai.operation.name", "llm.request.type").Text(), "embed")
-}
-
-// A turn is what one span adds to the transcript at one moment.
-type turn struct {
-	at            int64
-	span          *span
-	input, output []sessions.Message
-}
-
-func readTrace(spans []*span) *sessions.Session {
-	slices.SortStableFunc(spans, func(a, b *span) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
-	s := &sessions.Session{}
-	byID := map[string]*span{}
-	var turns []turn
-	var lastCall *span
-	var answered, embedder string // models to fall back on
-	for _, sp := range spans {
-		if sp.id != "" && byID[sp.id] != nil {
-			continue // exported twice
-		}
-		byID[sp.id] = sp
-		model := sp.attributes.Get("gen_ai.request.model").Text()
-		if sp.embeds() {
-			embedder = cmp.Or(embedder, model)
+		spans := t.decode()
+		if !slices.ContainsFunc(spans, (*span).isAboutAModel) {
+			skipped++
 			continue
 		}
-		answered = cmp.Or(answered, sp.attributes.Get("gen_ai.response.model").Text())
-		if s.Model = cmp.Or(s.Model, model); s.Tools == nil {
-			s.Tools = sp.tools()
-		}
-		switch {
-		case sp.runsTool():
-			turns = append(turns, turn{at: sp.start, span: sp})
-		case sp.attributes.Get("gen_ai.operation.name").Text() == "invoke_agent" || sp.parent == "": // it answers when all within it is done
-			turns = append(turns, turn{at: sp.start, span: sp, input: sp.input()}, turn{at: sp.end, span: sp, output: sp.output()})
-		default:
-			turns = append(turns, turn{sp.start, sp, sp.input(), sp.output()})
-		}
-		if model != "" && !sp.runsTool() {
-			lastCall = sp
-		}
-		if sp.parent == "" && !sp.runsTool() {
-			s.Error = cmp.Or(s.Error, sp.failure)
-		}
+		s := readSpans(spans)
+		silent = silent || len(s.Messages) == 0
+		found = append(found, t.session(s, in.Name))
 	}
-	if lastCall != nil {
-		s.Error = cmp.Or(s.Error, lastCall.failure)
+	if skipped > 0 || len(traces) == 0 {
+		found = append(found, source.Notice("%d traces have no gen_ai or OpenInference attributes and were left out", skipped))
 	}
-	slices.SortStableFunc(turns, func(a, b turn) int { return cmp.Compare(a.at, b.at) })
-
-	// Nested spans describe the same call, and the innermost is nearest the wire.
-	wrapsInput := ancestors(turns, byID, func(t turn) bool { return len(t.input) > 0 })
-	wrapsOutput := ancestors(turns, byID, func(t turn) bool { return len(t.output) > 0 })
-	c := newConversation()
-	for _, t := range turns {
-		if t.span.runsTool() {
-			c.addToolSpan(t.span)
-		}
-		if !wrapsInput[t.span] {
-			c.addPrompt(t.input)
-		}
-		for i := 0; i < len(t.output) && !wrapsOutput[t.span]; i++ {
-			t.output[i].Model = t.span.attributes.Get("gen_ai.request.model").Text()
-			c.addReply(t.output[i])
-		}
-	}
-	s.Messages, s.Model = c.messages, cmp.Or(s.Model, answered, embedder)
-	message.LiftModel(s)
-	return s
-}
-
-// ancestors returns the spans that enclose a wanted turn. A tool's own model
-// calls are not those of the span that ran it, so the search stops there.
-func ancestors(turns []turn, byID map[string]*span, wanted func(turn) bool) map[*span]bool {
-	found := map[*span]bool{}
-	for _, t := range turns {
-		for s := byID[t.span.parent]; wanted(t) && t.span.parent != "" && s != nil && s != t.span && !found[s] && !s.runsTool(); s = byID[s.parent] {
-			if found[s] = true; s.parent == "" {
-				break
-			}
-		}
+	if silent {
+		found = append(found, source.Notice("some traces hold no messages; their instrumentation was not set to capture content, or sent it as log records that are not in this import"))
 	}
 	return found
+}
+
+func sortByTrace(records []*source.Record) (traces []*trace) {
+	byID := map[string]*trace{}
+	traceOf := func(v jsonscan.Value, line int) *trace {
+		id, _ := idsOf(v)
+		if byID[id] == nil {
+			byID[id] = &trace{id: id, line: line}
+			traces = append(traces, byID[id])
+		}
+		return byID[id]
+	}
+	for _, r := range records {
+		for _, v := range spanValues(r.Value) {
+			t := traceOf(v, r.Line)
+			t.spans = append(t.spans, v)
+		}
+		for _, v := range logValues(r.Value) {
+			t := traceOf(v, r.Line)
+			t.logs = append(t.logs, v)
+		}
+	}
+	return traces
+}
+
+// decode returns each span once, in order of time, with its log records among its events.
+func (t *trace) decode() (spans []*span) {
+	byID := map[string]*span{}
+	var logs []jsonscan.Value
+	for _, v := range t.spans {
+		if isLogRecord(v) {
+			logs = append(logs, v)
+			continue
+		}
+		if s := decodeSpan(v); s.id == "" || byID[s.id] == nil {
+			spans, byID[s.id] = append(spans, s), s
+		}
+	}
+	for _, v := range append(logs, t.logs...) {
+		e := decodeEvent(v)
+		_, id := idsOf(v)
+		if byID[id] == nil { // the record has to stand for its span
+			at := instant(v.First("timeUnixNano", "time_unix_nano", "timestamp", "observedTimeUnixNano"))
+			s := &span{id: id, start: at, end: at, attributes: e.attributes}
+			s.kind = s.kindOf(v)
+			spans, byID[id] = append(spans, s), s
+		}
+		byID[id].events = append(byID[id].events, e)
+	}
+	slices.SortStableFunc(spans, func(a, b *span) int { return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(b.end, a.end)) })
+	return spans
+}
+
+func (t *trace) session(s *sessions.Session, file string) *source.Found {
+	s.ID = t.id
+	if len(strings.TrimLeft(t.id, "0")) < 14 { // made up, and not drawn at random
+		s.ID = source.Qualified(cmp.Or(t.id, "trace"), file, source.Opening(t.genAISteps(s)))
+	}
+	found := source.Session(s, listOf(`{"spans":[`, t.spans, "]}"))
+	found.Line = t.line
+	logs := listOf(`{"resourceLogs":[{"scopeLogs":[{"logRecords":[`, t.logs, "]}]}]}")
+	if len(t.spans) == 0 {
+		found.Raw = logs
+	} else if len(t.logs) > 0 {
+		found.Companions = [][]byte{logs}
+	}
+	return found
+}
+
+// genAISteps are what a made-up id rests on. Stores hold such ids from before any
+// convention but gen_ai was read, so spans in the others must not change them.
+func (t *trace) genAISteps(whole *sessions.Session) []sessions.Message {
+	spans := (&trace{spans: t.spans}).decode()
+	if !slices.ContainsFunc(spans, (*span).followsGenAI) {
+		return whole.Messages
+	}
+	for _, s := range spans {
+		if !s.followsGenAI() && !s.attributes.Has("ai.toolCall.name") {
+			s.attributes, s.kind = nil, plumbing
+		}
+	}
+	return readSpans(spans).Messages
+}
+
+func listOf(before string, values []jsonscan.Value, after string) []byte {
+	data := []byte(before)
+	for i, v := range values {
+		if i > 0 {
+			data = append(data, ',')
+		}
+		data = append(data, v.Raw()...)
+	}
+	return append(data, after...)
 }
