@@ -16,7 +16,7 @@ func SameWords(a, b *Message) bool {
 }
 
 // CopiedFrom returns the places of the messages at the start of s that are
-// copies of the parent's. A fork's own instructions may stand among them.
+// copies of the parent's. A fork's own instructions and sub-agents may stand among them.
 func (s *Session) CopiedFrom(parent *Session) (places []int) {
 	rest := parent.Messages
 	for i := range s.Messages {
@@ -25,11 +25,29 @@ func (s *Session) CopiedFrom(parent *Session) (places []int) {
 		switch {
 		case at >= 0:
 			places, rest = append(places, i), rest[at+1:]
-		case m.Role != System && m.Role != Event:
+		case m.isPartOf(parent):
+			places = append(places, i)
+		case m.Role != System && m.Role != Event && m.Agent == "":
 			return places
 		}
 	}
 	return places
+}
+
+// isPartOf finds a copy that a fork has moved, or from which it has dropped a
+// parallel call. Only an id or a time can show that.
+func (m *Message) isPartOf(parent *Session) bool {
+	for i := range parent.Messages {
+		original := &parent.Messages[i]
+		if len(m.Calls) > 0 && m.Calls[0].ID != "" && slices.Contains(original.Calls, m.Calls[0]) {
+			return true
+		}
+		isSame := m.CallID != "" && m.CallID == original.CallID || !m.Time.IsZero() && m.Time.Equal(original.Time)
+		if isSame && len(m.Calls) == 0 && m.Role == original.Role && m.Text == original.Text {
+			return true
+		}
+	}
+	return false
 }
 
 // isCopyOf is false for the same call made a second time, which has another id.

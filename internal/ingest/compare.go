@@ -26,6 +26,9 @@ func (w *writer) compare(it found, l *store.Log) (update, error) {
 	if err != nil {
 		return update{}, err
 	}
+	if it.Session.Parent == "" && !it.Native { // some forks are only known as such beside their parent's file
+		it.Session.Parent, it.Session.Subagent = old.Parent, old.Subagent
+	}
 	if isWithin(it.Session, old) {
 		return update{revision: last}, nil
 	}

@@ -224,7 +224,7 @@ func (w *writer) adoptSubagents(it found, parent *store.Log) error {
 			return err
 		}
 		// If the parent kept an old reading, this session is all that shows those steps.
-		if l != nil && l != parent && len(parent.Summary().Agents) > 0 {
+		if l != nil && l != parent && (len(parent.Summary().Agents) > 0 || parent.Summary().Fingerprint == it.Session.Fingerprint()) {
 			if err := w.tx.Adopt(l, parent.ID); err != nil {
 				return err
 			}
@@ -248,6 +248,6 @@ func (w *writer) parentHolds(it found) (bool, error) {
 		w.result.Unchanged++
 		return true, err
 	}
-	w.noticeOnce(it, "this is a sub-agent of "+parent.ID+", whose transcript lacks its steps; import the two files together, so that rates count them")
+	w.noticeOnce(it, "this is a sub-agent of "+parent.ID+", whose transcript lacks its steps; import the two files together, under the names that their tool gave them, so that rates count those steps")
 	return false, err
 }
