@@ -24,7 +24,7 @@ import (
 func TestAuditPage(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	cast := castOf(fixture.Demo(t, demo.Options{Coding: true, Reviewer: true, Sessions: 120, Seed: 1}))
+	cast := castOf(fixture.Demo(t, demo.Options{Coding: true, Reviewer: true, Sessions: 240, Seed: 1}))
 	server := chattest.Serve(t, cast.reply)
 	run := func(command string) string {
 		cmd := exec.Command("sh", "-c", command)
