@@ -92,7 +92,7 @@ func readPromptfooRow(row jsonscan.Value) *source.Found {
 func promptfooIDBasis(row jsonscan.Value, basis sessions.Session) *sessions.Session {
 	t := message.Transcript{Messages: promptSteps(row.Path("prompt.raw"))}
 	addOutput(&t, row.Path("response.output"))
-	basis.Messages = t.Messages
+	basis.Messages, basis.Condition = t.Messages, cmp.Or(basis.Condition, sessions.Unknown)
 	if row.Get("failureReason").Int() == threw {
 		basis.Error = cmp.Or(basis.Error, message.ErrorText(row.Get("error")))
 	}

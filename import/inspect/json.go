@@ -47,6 +47,7 @@ func ReadSample(r *source.Record) error {
 func idBasis(in *source.Input, s *sample, session *sessions.Session) *sessions.Session {
 	e := newEpisode(in, s)
 	basis := *session
+	basis.Condition = cmp.Or(basis.Condition, sessions.Unknown)
 	basis.Model, basis.Error, basis.Messages, basis.Tools = s.Path("output.model").Text(), message.ErrorText(s.Get("error")), nil, nil
 	for _, m := range e.finalMessages() {
 		basis.Messages = append(basis.Messages, e.decode(m)...)

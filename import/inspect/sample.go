@@ -64,7 +64,7 @@ func readSample(in *source.Input, eval jsonscan.Value, s *sample) *source.Found 
 		return source.Failure(where, err)
 	}
 	f := source.Session(session, s.raw)
-	f.Where, f.Companions = where, s.companions
+	f.Where, f.Companions, f.OneRun = where, s.companions, session.ID != ""
 	for scorer, score := range s.Get("scores").Members() {
 		addScore(f, scorer, score)
 	}

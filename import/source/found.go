@@ -38,6 +38,9 @@ type Found struct {
 	TakenIn bool
 	// Unnamed is true if the record had no id, so that one was made from its content.
 	Unnamed bool
+	// OneRun is true if the id stands for one run, so that any record with it is a copy
+	// of the same session, which may have been scored or invalidated since.
+	OneRun bool
 	// Native is true for a plain record, in which each message is written whole.
 	Native bool
 	// Origin is set on an exported record: where it first came from.

@@ -35,6 +35,9 @@ func (w *writer) compare(it found, l *store.Log) (update, error) {
 	if it.Origin != nil {
 		return w.compareExported(it, l, old)
 	}
+	if u, decided, err := w.compareRun(it, l, old); decided {
+		return u, err
+	}
 
 	source, err := w.compareSources(it, l)
 	switch {

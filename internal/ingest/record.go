@@ -38,6 +38,7 @@ func (w *writer) addRecord(it found) error {
 	}
 	retagged := undoRetagging(it)
 
+	revisions := len(l.Revisions)
 	revision := 1 // the one whose text the record's labels are on
 	if len(l.Revisions) == 0 {
 		err = w.addNewSession(it, l, retagged)
@@ -53,8 +54,15 @@ func (w *writer) addRecord(it found) error {
 	if err := w.adoptSubagents(it, l); err != nil {
 		return err
 	}
+	outdated := 0
+	if revision > revisions && revisions > 0 {
+		outdated = outdatedVotes(l)
+	}
 	if err := w.addRecordLabels(it, l, revision); err != nil {
 		return err
+	}
+	if outdated > 0 { // those that the record gave again, on its new text, are not
+		w.result.Outdated = max(0, w.result.Outdated-max(0, outdated-outdatedVotes(l)))
 	}
 	return w.tx.Save(l)
 }
@@ -94,7 +102,7 @@ func (w *writer) addNewSession(it found, l *store.Log, retagged []sessions.Retag
 			return err
 		}
 	}
-	return w.addRevision(it, l, it.Session, false)
+	return w.addRevision(it, l, update{next: it.Session})
 }
 
 // updateSession sets a record against the stored session with its id. It returns
@@ -139,7 +147,7 @@ func (w *writer) updateSession(it found, l *store.Log, retagged []sessions.Retag
 		}
 	}
 	if u.next != nil {
-		return len(l.Revisions) + 1, w.addRevision(it, l, u.next, u.joined)
+		return len(l.Revisions) + 1, w.addRevision(it, l, u)
 	}
 	it.file.upToDate = ""
 	if u.revision == len(l.Revisions) {
@@ -148,18 +156,21 @@ func (w *writer) updateSession(it found, l *store.Log, retagged []sessions.Retag
 	return u.revision, nil
 }
 
-func (w *writer) addRevision(it found, l *store.Log, s *sessions.Session, joined bool) error {
+func (w *writer) addRevision(it found, l *store.Log, u update) error {
 	source, err := w.recordSource(it)
 	if err != nil {
 		return err
 	}
-	r := store.Revision{Source: source, Line: it.Line, Reader: importer.ReaderVersion, Joined: joined}
+	r := store.Revision{Source: source, Line: it.Line, Reader: importer.ReaderVersion, Joined: u.joined}
+	if u.held {
+		r.Reader = l.Revisions[len(l.Revisions)-1].Reader
+	}
 	if it.Origin != nil {
 		r.Line, r.Reader = it.Origin.Line, it.Origin.Reader
 	}
 	it.file.added, it.file.upToDate = true, l.ID
 	w.result.Outdated -= outdatedVotes(l)
-	err = w.tx.AddRevision(l, s, r, append([][]byte{it.Raw}, it.Companions...)...)
+	err = w.tx.AddRevision(l, u.next, r, append([][]byte{it.Raw}, it.Companions...)...)
 	w.result.Outdated += outdatedVotes(l)
 	w.result.Outdated = max(w.result.Outdated, 0) // a text that returns takes some back
 	return err

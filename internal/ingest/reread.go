@@ -13,10 +13,16 @@ import (
 	"candor/store"
 )
 
-// heldBack sums up the new readings that were not stored.
-type heldBack struct{ steps, calls, labels, sheets int }
+// heldBack has the new readings that were not stored, by session.
+type heldBack map[uint64]heldReading
 
-func (h *heldBack) explain(sessions int) string {
+type heldReading struct{ steps, calls, labels, sheets int }
+
+func (held heldBack) explain(sessions int) string {
+	var h heldReading
+	for _, one := range held {
+		h = heldReading{h.steps + one.steps, h.calls + one.calls, h.labels + one.labels, h.sheets + one.sheets}
+	}
 	hidden := "They read differently now."
 	if h.steps > 0 {
 		hidden = fmt.Sprintf("That hides %s, with %s.", report.Count(h.steps, "step"), report.Count(h.calls, "tool call"))
@@ -55,20 +61,30 @@ func (w *writer) reread(it found, l *store.Log, old *sessions.Session) (update, 
 	if err != nil {
 		return update{}, err
 	}
+	// Another copy of the record may have been held back in this import.
+	delete(w.held, l.Seq)
+	w.result.Held = len(w.held)
 	if w.Reread || outdated == 0 && !onSheet {
 		if after.Steps > before.Steps {
 			w.result.Gained++
 		}
 		return update{next: next}, nil
 	}
-	w.result.Held++
-	w.held.steps += max(0, after.Steps-before.Steps)
-	w.held.calls += max(0, after.Calls-before.Calls)
-	w.held.labels += outdated
+	h := heldReading{steps: max(0, after.Steps-before.Steps), calls: max(0, after.Calls-before.Calls), labels: outdated}
 	if onSheet {
-		w.held.sheets++
+		h.sheets = 1
 	}
-	return update{revision: len(l.Revisions), held: true}, nil
+	if w.held == nil {
+		w.held = heldBack{}
+	}
+	w.held[l.Seq] = h
+	w.result.Held = len(w.held)
+	u := update{revision: len(l.Revisions), held: true}
+	if old.Error == "" && next.Error != "" { // excluding a session outdates no label
+		u.next = new(*old)
+		u.next.Error = next.Error
+	}
+	return u, nil
 }
 
 // keepJoined leaves a record as the follow-up that it was joined as.
@@ -98,9 +114,13 @@ func workAtStake(it found, l *store.Log, text *sessions.Summary) (n int) {
 	changes := func(item labels.Item) bool {
 		return text == nil || item.Fingerprint(text) != item.Fingerprint(l.Summary())
 	}
+	rescores := it.OneRun && strings.Contains(it.file.name, "-scored")
 	for _, v := range history.Votes() {
 		given := slices.ContainsFunc(it.Labels, func(e labels.Entry) bool {
-			return strings.EqualFold(e.Value, v.Latest) && (e.Rater == "" || labels.Fold(e.Rater) == labels.Fold(v.Rater))
+			// The first release took a person's edit of a score for the scorer's own label.
+			isEdit := e.Kind == labels.Human && v.Kind == labels.Judge && labels.Fold(e.Rubric) == labels.Fold(v.Rater)
+			sameRater := e.Rater == "" || labels.Fold(e.Rater) == labels.Fold(v.Rater)
+			return strings.EqualFold(e.Value, v.Latest) && (sameRater || isEdit) || sameRater && rescores && v.Kind == labels.Judge
 		})
 		if v.Latest+v.Blind+v.Settled != "" && changes(v.Item) && !given {
 			n++
