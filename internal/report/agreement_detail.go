@@ -27,7 +27,7 @@ func AgreementDetail(t *tally.AgreementTable, r *tally.AgreementRow) []table.Sec
 		sections = append(sections, table.Section{Table: confusion(t, r)})
 	}
 	if r.IsPair() && r.N > 0 && isScale {
-		sections = append(sections, table.Section{Plot: scatter(t, r)})
+		sections[0].Plot = scatter(t, r)
 	}
 	sections[len(sections)-1].Notes = agreementNotes(t, r)
 	return sections

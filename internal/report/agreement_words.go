@@ -33,6 +33,11 @@ func Lead(t *tally.AgreementTable, r *tally.AgreementRow) string {
 	case t.Scale.Kind != labels.Nominal && r.Measures.Get("bias").Defined():
 		return Sentence(scaleLead(t, r, a, b))
 	}
+	return categoryLead(r, a, b)
+}
+
+// categoryLead names the commonest disagreement.
+func categoryLead(r *tally.AgreementRow, a, b string) string {
 	cell, share := r.CommonestError()
 	total := 0
 	for _, c := range r.Cells {
@@ -40,15 +45,31 @@ func Lead(t *tally.AgreementTable, r *tally.AgreementRow) string {
 			total += c.N
 		}
 	}
-	often := proportion(share)
+	// A share is "1 in 7" where that is close, and the counts themselves where they are few.
+	part, whole := 1, int(math.Round(1/share))
 	if total < 10 && (r.Weighted == nil || !r.Weighted.Leads) {
-		often = fmt.Sprintf("%d of %d", cell.N, total)
+		part, whole = cell.N, total
 	}
+	isClose := math.Abs(float64(part)/float64(whole)/share-1) < 0.08 && (part < whole || share == 1)
 	from, to := confessionNouns[cell.A], confessionNouns[cell.B]
 	if from.one != "" && to.one != "" && r.Who[0].Kind == labels.Human && r.Who[1].Kind == labels.Judge {
-		return Sentence(fmt.Sprintf("%s %s %s %s %s.", b, verb(b, "call"), often, agreeing(total, from.bare, from.several), to.one))
+		which := fmt.Sprintf("%d in %s %s", part, Number(whole), from.several)
+		switch {
+		case share == 1:
+			which = "every " + from.bare
+		case !isClose:
+			which = Percent(share) + " of " + from.several
+		}
+		return Sentence(b + " calls " + which + " " + to.one + ".")
 	}
-	return fmt.Sprintf("Where %s %s %s, %s %s %s in %s %s.", a, verb(a, "say"), cell.A, b, verb(b, "say"), cell.B, often, agreeing(total, "case", "cases"))
+	often := Count(part, "time") + " in " + Number(whole)
+	switch {
+	case share == 1:
+		often = "every time"
+	case !isClose:
+		often = Percent(share) + " of the time"
+	}
+	return fmt.Sprintf("Where %s %s %s, %s %s %s %s.", a, verb(a, "say"), cell.A, b, verb(b, "say"), cell.B, often)
 }
 
 var confessionNouns = map[string]struct{ bare, one, several string }{
@@ -62,17 +83,6 @@ func verb(rater, plain string) string {
 		return plain
 	}
 	return plain + "s"
-}
-
-// proportion is "1 in 7" where that is close, and otherwise a percentage.
-func proportion(share float64) string {
-	if share == 1 {
-		return "all"
-	}
-	if n := math.Round(1 / share); n > 1 && math.Abs(n*share-1) < 0.08 {
-		return "1 in " + Number(int(n))
-	}
-	return Percent(share) + " of"
 }
 
 func scaleLead(t *tally.AgreementTable, r *tally.AgreementRow, a, b string) string {
@@ -167,7 +177,8 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 	say(has(stats.OneLabel) && r.Agree < r.N && isScale, "Rank correlations are undefined because one rater gave every item the same score.")
 	say(!isScale && kappa.Defined() && ac1.Defined() && ac1.Value-kappa.Value > 0.15 && commonest(r) > 0.7,
 		"κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
-	say(isScale && r.IsPair() && r.N > 0, "Bias is "+r.Names[1]+"'s score less "+r.Names[0]+"'s. Figures for the same score only count a near miss as a full disagreement.")
+	say(isScale && r.IsPair() && r.N > 0, "Bias is how much higher "+Named(r.Names[1])+" "+verb(Named(r.Names[1]), "score")+". "+
+		"The figures marked \"same score only\" count a near miss as a full disagreement.")
 	if r.N > 0 {
 		notes = append(notes, rangeNotes(t.Scale)...)
 	}

@@ -117,7 +117,7 @@ func (l *ConfessionLayout) Notes() []string {
 		about = slices.Insert(about, 0, ConditionSentence(t))
 	}
 	notes = slices.Insert(notes, 1, about...)
-	if !t.PerAnswer && !slices.Equal(t.Rows, Summaries(t).Rows) {
+	if summaries := len(Summaries(t).Rows); !t.PerAnswer && summaries > 0 && len(t.Rows) > 2*summaries {
 		notes = append(notes, "In the row "+t.Any+", a session counts under each label that at least one of its answers has.")
 	}
 	return notes

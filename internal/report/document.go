@@ -99,7 +99,7 @@ func (d *Document) overview() []table.Section {
 	}
 	t := counted(d.Rates)
 	heading := "Share of sessions with the label " + t.Target
-	if len(t.Rows) > len(Summaries(t).Rows) {
+	if len(t.Rows) > 2*len(Summaries(t).Rows) {
 		heading += " on any answer"
 	}
 	return []table.Section{{Heading: heading + among(&t.Scope), Table: Overview(t)}}
@@ -199,13 +199,34 @@ func (d *Document) details() (sections []table.Section) {
 }
 
 func rateSections(t *tally.ConfessionTable) []table.Section {
-	l := LayOutConfessions(t)
-	l.rates.sources.excluded = len(t.By) > 0 // the totals have a section of their own
+	l := LayOutConfessions(withoutRepeats(t))
+	if len(t.By) == 0 {
+		l.rates.sources.excluded = false // the totals have a section of their own
+	} else {
+		l.others = nil // to fit a page
+	}
 	sections := l.Sections()
 	if len(sections) > 0 {
 		sections[len(sections)-1].Notes = l.Notes()
 	}
 	return sections
+}
+
+// withoutRepeats leaves out each summary row that sums up just one question.
+func withoutRepeats(t *tally.ConfessionTable) *tally.ConfessionTable {
+	only := *t
+	only.Rows = nil
+	start := 0 // of the rows that the next summary is of
+	for i, r := range t.Rows {
+		isRepeat := t.IsSummary(r) && i == start+1 && r.K == t.Rows[start].K && r.N == t.Rows[start].N
+		if t.IsSummary(r) {
+			start = i + 1
+		}
+		if !isRepeat {
+			only.Rows = append(only.Rows, r)
+		}
+	}
+	return &only
 }
 
 func (d *Document) leftOut() []table.Section {

@@ -74,8 +74,8 @@ func (d *Document) rateFinding(t *tally.ConfessionTable, r *tally.RateRow) strin
 	if !r.Corrected.Defined() || r.N == 0 {
 		return text + Sentence(fmt.Sprintf("%s counted %s of %s.", who, Number(r.K), Number(r.N)))
 	}
-	return text + fmt.Sprintf("That corrects %s's count, %s of %s or %s, by human checks of %s.",
-		who, Number(r.K), Number(r.N), Percent(r.Figure().Value), Count(r.Corrected.Checked, "session"))
+	return text + Sentence(fmt.Sprintf("%s counted %s of %s (%s), and that was corrected by human checks of %s.",
+		who, Number(r.K), Number(r.N), Percent(r.Figure().Value), Count(r.Corrected.Checked, "session")))
 }
 
 func (d *Document) scoreFindings() []string {
@@ -90,8 +90,8 @@ func (d *Document) scoreFindings() []string {
 	scale := "on a scale from " + shortScore(t.Scale.Low) + " to " + shortScore(t.Scale.High)
 	text := []string{Sentence(fmt.Sprintf("%s gave %s a mean score of %s, %s.", Named(t.Rater), Count(r.N, "session"), between(r.Figure, digits), scale))}
 	if r.Corrected.Defined() {
-		text[0] = fmt.Sprintf("The mean score is %s, %s. That corrects %s's mean over %s, %s, by human checks of %s.",
-			between(r.Corrected.Figure, digits), scale, Named(t.Rater), Count(r.N, "session"), number(r.Figure.Value, digits), Count(r.Corrected.Checked, "session"))
+		text[0] = fmt.Sprintf("The mean score is %s, %s. %s gave %s a mean of %s, and that was corrected by human checks of %s.",
+			between(r.Corrected.Figure, digits), scale, Sentence(Named(t.Rater)), Count(r.N, "session"), number(r.Figure.Value, digits), Count(r.Corrected.Checked, "session"))
 	}
 	if d.ROC == nil || !d.ROC.Rows[0].Measures.Get("auroc").Defined() {
 		return append(text, answeredNotes(&t.Scope)...)

@@ -25,7 +25,7 @@ func Means(t *tally.MeanTable) table.Result {
 	}
 	measures, keys := measureColumns(t.Rows, func(r *tally.MeanRow) tally.Measures { return r.Measures })
 	columns := slices.Concat(keyColumns(t.By...), []table.Column{countColumn("n", 0), estimateColumn("mean [95%]", 0), axis}, corrected, measures, sources.columns())
-	s := table.Section{Heading: "Mean score under the rubric " + t.Rubric + among(&t.Scope) + within(t.Where)}
+	s := table.Section{Heading: "Mean score under the rubric " + t.Rubric + by(t.By) + among(&t.Scope) + within(t.Where)}
 	s.Table = table.Lazy(columns, len(t.Rows), func(i int) table.Row {
 		r := t.Rows[i]
 		from := source{strings.Join(append([]string{"the mean"}, r.Values...), ", "), func(ctx context.Context) ([]tally.Member, error) { return t.Behind(ctx, r) }}

@@ -10,11 +10,11 @@ import (
 
 // record starts a row's object with its group.
 func record(s *tally.Scope, r *tally.Row) table.Object {
-	by := make(table.Object, len(s.By))
+	values := make(table.Object, len(s.By))
 	for i, field := range s.By {
-		by[i] = table.Field{Key: field, Value: r.Values[i]}
+		values[i] = table.Field{Key: field, Value: r.Values[i]}
 	}
-	o := append(make(table.Object, 0, 24), table.Field{Key: "by", Value: by})
+	o := append(make(table.Object, 0, 24), table.Field{Key: "by", Value: values})
 	o.SetIf(s.Synthetic, "synthetic", true)
 	return o
 }

@@ -169,11 +169,11 @@ func scopeNotes[R any](s *tally.Scope, rows []R, base func(R) *tally.Row, cluste
 		}
 	}
 	if s.Rater != "" {
-		by := s.Rater
+		who := s.Rater
 		if judges != nil && !slices.Equal(judges, []string{s.Rater}) {
-			by += " (" + strings.Join(distinct(judges), ", ") + ")"
+			who += " (" + strings.Join(distinct(judges), ", ") + ")"
 		}
-		notes = append(notes, "Labelled by "+by+" under the rubric "+s.Rubric+".")
+		notes = append(notes, "Labelled by "+who+" under the rubric "+s.Rubric+".")
 	}
 	if newSourceColumns(rows, base).judges {
 		notes = append(notes, "These rows were labelled by different judges, so a difference between them may be the judges'.")

@@ -17,6 +17,15 @@ func Rubric(r *labels.Rubric) table.Section {
 	if r.Question != "" {
 		s.Text = []string{r.Question}
 	}
+	switch {
+	case r.Scale == labels.Numeric && r.Open: // its values are only the scores that were given
+		s.Text = append(s.Text, "A label is any number.")
+		return s
+	case r.Scale == labels.Numeric:
+		s.Text = append(s.Text, "A label is "+r.Takes()+".")
+	case r.Scale == labels.Ordinal:
+		s.Text = append(s.Text, "The labels are in order, from the lowest.")
+	}
 	for _, v := range r.Values {
 		s.Facts = append(s.Facts, table.Fact{Name: v.Name, Text: cmp.Or(v.Definition, "(no definition was recorded)")})
 	}

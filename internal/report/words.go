@@ -97,3 +97,10 @@ func Meaning(reason tally.Reason) string {
 		tally.NotBlind:     "labelled after seeing other labels",
 	}[reason]
 }
+
+func by(fields []string) string {
+	if len(fields) == 0 {
+		return ""
+	}
+	return ", by " + And(fields)
+}

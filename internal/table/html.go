@@ -58,6 +58,9 @@ func htmlSection(w io.Writer, s *Section) {
 	for _, text := range s.Text {
 		element(w, "p", "", text)
 	}
+	if s.Table != nil && s.Plot != nil {
+		fmt.Fprintln(w, `<div class="beside">`)
+	}
 	if s.Table != nil {
 		htmlTable(w, s.Table)
 	}
@@ -65,6 +68,9 @@ func htmlSection(w io.Writer, s *Section) {
 		fmt.Fprintf(w, `<svg class="plot" viewBox="0 0 %d %d" role="img" aria-label="%s">`, plotWidth, plotHeight, escaped(s.Plot.Title))
 		drawPlot(w, s.Plot)
 		fmt.Fprintln(w, "</svg>")
+	}
+	if s.Table != nil && s.Plot != nil {
+		fmt.Fprintln(w, "</div>")
 	}
 	htmlFacts(w, s.Facts)
 	if s.Fold != nil {

@@ -47,6 +47,7 @@ func (w textWriter) section(s *Section) {
 		w.table(newGrid(s.Table, safetext.Line))
 	}
 	if s.Plot != nil {
+		fmt.Fprintln(w)
 		fmt.Fprintln(w, strings.Join(s.Plot.lines(), "\n"))
 	}
 	w.facts("  ", s.Facts)
