@@ -61,7 +61,7 @@ func (a *app) addRubric(path string) error {
 	if !added {
 		return a.print(sentence(r, "The store has the rubric %s already.", r.Name))
 	}
-	return a.print(sentence(r, "Added the rubric %s: %s.", r.Name, strings.Join(r.Names(), ", ")))
+	return a.print(sentence(r, "Added the rubric %s: %s.", r.Name, r.Takes()))
 }
 
 // catalog is the store's or, with no store, what a new one would have.
