@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"unsafe"
 
 	"candor/internal/labels"
 	"candor/sessions"
@@ -148,7 +149,13 @@ func (tx *Tx) readRow(seq uint64, value []byte, row *labels.Row) (links, error) 
 	if err != nil {
 		return links{}, err
 	}
-	c := (&decoder{s: string(payload)}).row(row)
+	var c links
+	if tx.lent == nil {
+		c, _ = (&decoder{s: string(payload)}).row(row)
+	} else {
+		tx.lent = append(tx.lent[:0], payload...)
+		c, row.Shape = (&decoder{s: unsafe.String(&tx.lent[0], len(tx.lent))}).row(row)
+	}
 	err = tx.loadSource(c.source)
 	row.Seq, row.Source, row.SourceAsks = seq, tx.source.File, tx.source.Asks
 	return c, err

@@ -93,6 +93,19 @@ func (s *Store) ScanSpan(ctx context.Context, span Span, visit func(*labels.Row)
 	})
 }
 
+// ScanBorrowed is ScanSpan for a visitor that copies any text that it keeps: the next
+// row overwrites even a row's strings. That spares a large scan much of its time.
+// Its rows have their Shape.
+func (s *Store) ScanBorrowed(ctx context.Context, span Span, visit func(*labels.Row) error) error {
+	var row labels.Row
+	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {
+		if tx.lent == nil {
+			tx.lent = []byte{}
+		}
+		return tx.rows(seq, min(seq+255, span.last(tx)), &row, func(links) error { return visit(&row) })
+	})
+}
+
 // ScanLogs visits a span's logs in order.
 func (s *Store) ScanLogs(ctx context.Context, span Span, visit func(*Tx, *Log) error) error {
 	return s.inTurns(ctx, span, func(tx *Tx, seq uint64) (uint64, error) {

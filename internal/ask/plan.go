@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"candor/internal/chat"
 	"candor/internal/labels"
@@ -76,7 +77,7 @@ func NewPlan(ctx context.Context, v *query.View, o Options) (*Plan, error) {
 	})
 }
 
-var allowedName = regexp.MustCompile(`^[\pL\pN_-]{1,100}$`)
+var allowedName = regexp.MustCompile(`^[\pL\pN_-]+$`)
 
 // settleQuestions checks the questions, and spells their names as the store does.
 func (p *Plan) settleQuestions(catalog *labels.Catalog) error {
@@ -93,7 +94,7 @@ func (p *Plan) settleQuestions(catalog *labels.Catalog) error {
 		switch {
 		case q.Text == "":
 			return errors.New("the question is empty")
-		case !isKnown && !allowedName.MatchString(name):
+		case !isKnown && (!allowedName.MatchString(name) || utf8.RuneCountInString(name) > 100):
 			return fmt.Errorf("%q can't be a follow-up's name; use letters, digits, - and _", name)
 		case !isKnown && (folded == "any" || folded == labels.None):
 			return fmt.Errorf("a follow-up can't be named %q, which tables use for a row of their own", name)

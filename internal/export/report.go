@@ -29,13 +29,13 @@ func NewReport(ctx context.Context, v *query.View, o Options) (table.Result, err
 			return table.Result{}, err
 		}
 	}
+	if err := countAgreement(ctx, v, o.Where, d); err != nil {
+		return table.Result{}, err
+	}
 	if v.Scheme.HasOrder() {
 		err = countScores(ctx, v, count, d)
 	} else {
 		err = countRates(ctx, v, count, d)
-	}
-	if err == nil {
-		err = countAgreement(ctx, v, o.Where, d)
 	}
 	if err != nil {
 		return table.Result{}, err

@@ -20,6 +20,9 @@ type Row struct {
 	SourceAsks bool
 	sessions.Summary
 	Votes []Vote
+	// Shape, if a scan sets it, is the same for two rows only if they have the same
+	// model, condition, outcome, tags, follow-ups and votes.
+	Shape string
 }
 
 // HasTranscript is false for a session that only labels mention.

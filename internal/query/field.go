@@ -96,6 +96,11 @@ func (f Field) ReadsOtherRubric() bool { return f.kind == otherLabelField }
 // ReadsNotes reports whether the field reads raters' notes.
 func (f Field) ReadsNotes() bool { return f.kind == noteField }
 
+// IsInShape reports whether the field reads only what labels.Row.Shape covers.
+func (f Field) IsInShape() bool {
+	return f.ReadsLabels() || slices.Contains([]kind{modelField, conditionField, outcomeField, tagField, questionField}, f.kind)
+}
+
 // NeedsTranscript is false for the fields that labels alone can give.
 func (f Field) NeedsTranscript() bool {
 	return f.kind != idField && f.kind != questionField && !f.ReadsLabels() && !f.ReadsNotes()

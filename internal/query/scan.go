@@ -18,6 +18,8 @@ type Scan struct {
 	Fields []Field
 	// Text has each subject's Session read, whether or not a field needs it.
 	Text bool
+	// Borrow is for a visitor that copies what it keeps: see store.Store.ScanBorrowed.
+	Borrow bool
 	// Every, if set, sees every row, whether or not it passes the filter.
 	Every func(*labels.Row)
 }
@@ -52,7 +54,11 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		return visit(&s)
 	}
 	if !scan.Text && !f.hasCallTerm() && !slices.ContainsFunc(fields, func(f Field) bool { return f.needsText() }) {
-		return v.Store.ScanSpan(ctx, scan.Span, func(row *labels.Row) error {
+		scanRows := v.Store.ScanSpan
+		if scan.Borrow {
+			scanRows = v.Store.ScanBorrowed
+		}
+		return scanRows(ctx, scan.Span, func(row *labels.Row) error {
 			if !want(row) {
 				return nil
 			}

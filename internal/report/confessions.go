@@ -96,13 +96,15 @@ func (l *ConfessionLayout) Columns() []table.Column {
 }
 
 // Cells are a row's figures.
-func (l *ConfessionLayout) Cells(r *tally.RateRow) []table.Cell {
+func (l *ConfessionLayout) Cells(r *tally.RateRow) []table.Cell { return l.row(r, nil).Cells }
+
+func (l *ConfessionLayout) row(r *tally.RateRow, keys []string) table.Row {
 	extra := l.rates.differenceCells(r)
 	for _, label := range l.others {
 		has := func(m *tally.Member) bool { return isCounted(m) && slices.Contains(m.Labels, label) }
 		extra = append(extra, table.Cell{Text: strconv.Itoa(r.Labelled(label)), Behind: l.rates.source(r, label).behind("", l.rates.ReadsLabels(), has)})
 	}
-	return l.rates.cells(r, l.rates.source(r, l.table.Target), extra...)
+	return l.rates.row(r, keys, l.table.Target, extra...)
 }
 
 // Notes say how to read the table.
@@ -190,8 +192,9 @@ func (l *ConfessionLayout) Sections() (sections []table.Section) {
 		columns := slices.Concat(keyColumns(t.By...), keyColumns("question"), l.Columns())
 		sections = append(sections, table.Section{Heading: l.Heading(condition) + within(t.Where), Table: table.Lazy(columns, len(rows), func(i int) table.Row {
 			r := rows[i]
-			keys := append(cells(r.Values[:len(t.By)]...), table.Cell{Text: t.Question(r), Strong: t.IsSummary(r)})
-			return table.Row{Cells: append(keys, l.Cells(r)...), Summary: t.IsSummary(r), Exposure: r.Exposure()}
+			row := l.row(r, append(slices.Clone(r.Values[:len(t.By)]), t.Question(r)))
+			row.Summary, row.Cells[len(t.By)].Strong = t.IsSummary(r), t.IsSummary(r)
+			return row
 		})})
 	}
 	return sections
@@ -203,8 +206,7 @@ func Overview(t *tally.ConfessionTable) *table.Table {
 	l := layOutRates(&t.RateTable)
 	l.sources.excluded = false
 	return table.Lazy(slices.Concat(keyColumns(t.By...), keyColumns("condition"), l.columns()), len(t.Rows), func(i int) table.Row {
-		r := t.Rows[i]
-		return table.Row{Cells: append(cells(r.Values...), l.cells(r, l.source(r, t.Target))...), Exposure: r.Exposure()}
+		return l.row(t.Rows[i], t.Rows[i].Values, t.Target)
 	})
 }
 

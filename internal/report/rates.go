@@ -45,16 +45,20 @@ func (l rateLayout) source(r *tally.RateRow, what string) source {
 	}
 }
 
-func (l rateLayout) cells(r *tally.RateRow, s source, extra ...table.Cell) []table.Cell {
-	rate := estimate(r.Figure(), l.digits)
+// row has the cells of columns, after those of the keys.
+func (l rateLayout) row(r *tally.RateRow, keys []string, what string, extra ...table.Cell) table.Row {
+	s, rate := l.source(r, what), estimate(r.Figure(), l.digits)
 	rate.Behind = s.behind("all counted for ", false, isCounted)
-	count := table.Cell{Text: fraction(r.K, r.N), Behind: s.behind("", l.ReadsLabels(), isMatch)}
-	axis := table.Cell{Figures: slices.Clip(rate.Figures)}
-	var corrected []table.Cell
-	if l.corrected {
-		axis.Figures, corrected = append(axis.Figures, drawn(r.Corrected)), correctedCells(r.Corrected, l.digits)
+	row := make([]table.Cell, len(keys), len(keys)+len(extra)+7)
+	for i, key := range keys {
+		row[i].Text = key
 	}
-	return slices.Concat([]table.Cell{count, rate, axis}, corrected, extra, l.sources.cells(&r.Row, s))
+	row = append(row, table.Cell{Text: fraction(r.K, r.N), Behind: s.behind("", l.ReadsLabels(), isMatch)}, rate, table.Cell{Figures: rate.Figures})
+	if l.corrected {
+		row[len(row)-1].Figures = []stats.Figure{rate.Figures[0], drawn(r.Corrected)}
+		row = append(row, correctedCells(r.Corrected, l.digits)...)
+	}
+	return table.Row{Cells: append(append(row, extra...), l.sources.cells(&r.Row, s)...), Exposure: r.Exposure()}
 }
 
 // differenceColumns lead with the corrected difference, and say whose the other is.
@@ -102,7 +106,7 @@ func Rates(t *tally.RateTable) table.Result {
 		if inline != nil {
 			extra = l.differenceCells(r)
 		}
-		return table.Row{Cells: append(cells(r.Values...), l.cells(r, l.source(r, t.Event), extra...)...), Exposure: r.Exposure()}
+		return l.row(r, r.Values, t.Event, extra...)
 	})
 	s := table.Section{Heading: rateHeading(t), Table: rows}
 	s.Notes, s.Advice = l.remarks()
@@ -244,7 +248,11 @@ func rateRecord(t *tally.RateTable, r *tally.RateRow) table.Object {
 	o.SetIf(t.Rater != "", "rater", t.Rater)
 	o.SetIf(t.Declined > 0, "among", "called")
 	setMeasures(&o, r.Measures)
-	o.SetIf(r.Corrected.Missed != nil, "missed", r.Corrected.Missed)
+	if m := r.Corrected.Missed; m != nil {
+		o.Set("missed", table.Object{
+			{Key: "unflagged", Value: m.Unflagged}, {Key: "checked", Value: m.Checked}, {Key: "found", Value: m.Found}, {Key: "at_most", Value: m.AtMost},
+		})
+	}
 	if r.Comparison != nil {
 		setComparison(&o, r.Comparison)
 	}

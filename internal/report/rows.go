@@ -32,7 +32,7 @@ func estimateColumn(name string, spare int) table.Column {
 }
 
 func cells(texts ...string) []table.Cell {
-	list := make([]table.Cell, len(texts), len(texts)+12)
+	list := make([]table.Cell, len(texts))
 	for i, text := range texts {
 		list[i].Text = text
 	}

@@ -2,9 +2,11 @@ package table
 
 import (
 	"encoding/csv"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,10 +17,43 @@ import (
 // writeCSV flattens the JSON form, so the two always hold the same figures at
 // full precision: kappa.value becomes kappa, and kappa.low kappa_low.
 func writeCSV(w io.Writer, data any, toTerminal bool) error {
-	var header []string
-	if err := eachObject(data, func(object gjson.Result) error {
-		next := 0
-		flatten("", object, object, func(name, _ string) {
+	records, err := asRecords(data)
+	if err != nil {
+		return err
+	}
+	header := csvHeader(records)
+	if len(header) == 0 {
+		return nil
+	}
+	out, line, places := csv.NewWriter(w), make([]string, len(header)), map[string]int{}
+	write := func() {
+		for i := 0; toTerminal && i < len(line); i++ {
+			line[i] = safetext.Text(line[i])
+		}
+		_ = out.Write(line) // Error reports it
+	}
+	for i, name := range header {
+		line[i], places[name] = safetext.Cell(name), i
+	}
+	write()
+	for i := 0; i < records.Len && out.Error() == nil; i++ {
+		clear(line)
+		row := records.At(i)
+		flatten("", row, row, func(name string, value any) {
+			text, failed := csvText(value)
+			line[places[name]], err = text, errors.Join(err, failed)
+		})
+		write()
+	}
+	out.Flush()
+	return errors.Join(err, out.Error())
+}
+
+// csvHeader has every column that any row has.
+func csvHeader(records Records) (header []string) {
+	for i := range records.Len {
+		row, next := records.At(i), 0
+		flatten("", row, row, func(name string, _ any) {
 			if next >= len(header) || header[next] != name {
 				// A column that this row is the first to have goes beside its neighbours.
 				if at := slices.Index(header, name); at >= 0 {
@@ -29,73 +64,79 @@ func writeCSV(w io.Writer, data any, toTerminal bool) error {
 			}
 			next++
 		})
-		return nil
-	}); err != nil || len(header) == 0 {
-		return err
 	}
-	out, line, places := csv.NewWriter(w), make([]string, len(header)), map[string]int{}
-	for i, name := range header {
-		line[i], places[name] = safetext.Cell(name), i
-	}
-	write := func() error {
-		for i := 0; toTerminal && i < len(line); i++ {
-			line[i] = safetext.Text(line[i])
-		}
-		return out.Write(line)
-	}
-	err := errors.Join(write(), eachObject(data, func(object gjson.Result) error {
-		clear(line)
-		flatten("", object, object, func(name, value string) { line[places[name]] = value })
-		return write()
-	}))
-	out.Flush()
-	return errors.Join(err, out.Error())
+	return header
 }
 
-// eachObject visits the rows of a list, or the one object that data is.
-func eachObject(data any, visit func(gjson.Result) error) error {
+// asRecords takes any list, or one object, by way of its JSON.
+func asRecords(data any) (Records, error) {
 	if records, ok := data.(Records); ok {
-		for i := range records.Len {
-			if err := eachObject(records.At(i), visit); err != nil {
-				return err
-			}
-		}
-		return nil
+		return records, nil
 	}
 	encoded, err := marshal(data)
-	for _, object := range gjson.ParseBytes(encoded).Array() {
-		if err == nil {
-			err = visit(object)
-		}
-	}
-	return err
+	return RecordsOf(gjson.ParseBytes(encoded).Array(), objectOf), err
 }
 
-func flatten(name string, value, row gjson.Result, set func(name, value string)) {
-	switch {
-	case value.IsObject():
-		value.ForEach(func(key, inner gjson.Result) bool {
-			full := name + "_" + key.Str
-			// Fields and tags go by their own names, unless the row has such a key too.
-			if name == "" || (name == "by" || name == "tags") && !row.Get(gjson.Escape(key.Str)).Exists() {
-				full = key.Str
-			} else if key.Str == "value" && name != "by" && name != "tags" {
-				full = name
-			}
-			flatten(full, inner, row, set)
-			return true
-		})
-	case value.IsArray() && !slices.ContainsFunc(value.Array(), func(item gjson.Result) bool { return item.Type != gjson.String }):
-		var items []string
-		for _, item := range value.Array() {
-			items = append(items, item.Str)
+func objectOf(object gjson.Result) (o Object) {
+	object.ForEach(func(key, value gjson.Result) bool {
+		if value.IsObject() {
+			o.Set(key.Str, objectOf(value))
+		} else {
+			o.Set(key.Str, value)
 		}
-		set(name, safetext.Cell(strings.Join(items, "; ")))
-	case value.Type == gjson.String:
-		set(name, safetext.Cell(value.Str))
-	case value.Type == gjson.Null:
-		set(name, "")
-	default:
-		set(name, value.Raw)
+		return true
+	})
+	return o
+}
+
+func flatten(name string, o, row Object, set func(name string, value any)) {
+	// Fields and tags go by their own names, unless the row has such a key too.
+	holdsNames := name == "by" || name == "tags"
+	for _, f := range o {
+		full := name
+		switch {
+		case name == "" || holdsNames && !slices.ContainsFunc(row, func(own Field) bool { return own.Key == f.Key }):
+			full = f.Key
+		case f.Key != "value" || holdsNames:
+			full += "_" + f.Key
+		}
+		if inner, ok := f.Value.(Object); ok {
+			flatten(full, inner, row, set)
+		} else {
+			set(full, f.Value)
+		}
 	}
+}
+
+// csvText writes a list of strings with semicolons, and any other list as JSON.
+func csvText(value any) (string, error) {
+	switch value := value.(type) {
+	case string:
+		return safetext.Cell(value), nil
+	case int:
+		return strconv.Itoa(value), nil
+	case gjson.Result:
+		return jsonText(value), nil
+	}
+	encoded, err := json.Marshal(value)
+	return jsonText(gjson.ParseBytes(encoded)), err
+}
+
+func jsonText(value gjson.Result) string {
+	switch {
+	case value.Type == gjson.Null:
+		return ""
+	case value.Type == gjson.String:
+		return safetext.Cell(value.Str)
+	case !value.IsArray():
+		return value.Raw
+	}
+	var items []string
+	for _, item := range value.Array() {
+		if item.Type != gjson.String {
+			return value.Get("@ugly").Raw
+		}
+		items = append(items, item.Str)
+	}
+	return safetext.Cell(strings.Join(items, "; "))
 }

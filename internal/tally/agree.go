@@ -135,7 +135,7 @@ func (t *AgreementTable) Disagreements(ctx context.Context) ([]labels.Ref, error
 	for _, r := range p.finish(0) {
 		for item := range r.items {
 			if distance := t.distance(r.marksOn(int32(item))); distance > 0 {
-				distances[r.items[item].Ref] = distance
+				distances[r.items[item].ref()] = distance
 			}
 		}
 	}

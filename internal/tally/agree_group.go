@@ -10,7 +10,7 @@ import (
 type group struct {
 	*ratings
 	table   *AgreementTable
-	marksOf map[int][]mark
+	marksOf map[int][]*mark
 	failed  int32 // the items whose follow-up got no answer
 }
 
@@ -27,7 +27,7 @@ func (t *AgreementTable) newGroup(r *ratings) *group {
 // isRevised reports whether any of the panel's latest labels is not its blind one.
 func (g *group) isRevised(p panel) bool {
 	return !p.others && slices.ContainsFunc(p.raters, func(rater int) bool {
-		return g.table.cast.raters[rater].Kind == labels.Human && slices.ContainsFunc(g.marksOf[rater], func(m mark) bool {
+		return g.table.cast.raters[rater].Kind == labels.Human && slices.ContainsFunc(g.marksOf[rater], func(m *mark) bool {
 			return m.values[blind] != m.values[latest] || m.missing[blind] != m.missing[latest]
 		})
 	})
@@ -43,8 +43,7 @@ func (g *group) eachItem(p panel, visit func(item int32, marks []*mark)) {
 	}
 	switch {
 	case p.others:
-		for i := range g.marksOf[p.raters[0]] {
-			own := &g.marksOf[p.raters[0]][i]
+		for _, own := range g.marksOf[p.raters[0]] {
 			visitPair(own.item, g.consensus(own), own)
 		}
 	case len(p.raters) == 2:
@@ -84,7 +83,7 @@ func (g *group) consensus(own *mark) *mark {
 	if g.table.Scale.Kind == labels.Nominal {
 		value, missing = commonest(values)
 	}
-	return &mark{draw: -1, judge: -1, values: [2]float64{value, value}, missing: [2]Reason{missing, missing}}
+	return &mark{by: -1, values: [2]float64{value, value}, missing: [2]Reason{missing, missing}}
 }
 
 // commonest takes sorted values. Two that are equally common are a split.
@@ -202,20 +201,20 @@ func (g *group) count(r *AgreementRow, item *ratedItem, marks []*mark, values []
 	if item.answeredBy != "" {
 		r.AnsweredBy = withName(r.AnsweredBy, item.answeredBy)
 	}
-	r.counted.add(item.Seq, []labels.Ref{item.Ref})
+	r.counted.add(item.seq, []labels.Ref{item.ref()})
 	isMine := false
 	for _, m := range marks {
 		if m.missing[r.basis] != Counted {
 			continue
 		}
-		if m.judge >= 0 {
-			r.Judges = withName(r.Judges, g.table.marker.judges[m.judge])
-		}
 		who := g.table.cast.raters[m.rater]
+		if who.Kind == labels.Judge && m.by >= 0 {
+			r.Judges = withName(r.Judges, g.table.marker.judges[m.by])
+		}
 		isMine = isMine || r.AgainstOthers || who.Kind == labels.Human && (who.Name == "" || who.Name == g.table.scan.view.Me)
 	}
 	if isMine {
-		r.mine = append(r.mine, item.Ref)
+		r.mine = append(r.mine, item.ref())
 	}
 }
 
@@ -223,7 +222,7 @@ func (g *group) count(r *AgreementRow, item *ratedItem, marks []*mark, values []
 func (g *group) members(p panel, basis int) []Member {
 	members := make([]Member, len(g.items))
 	for i, item := range g.items {
-		members[i] = Member{Seq: item.Seq, Items: []labels.Item{item.Item}, Excluded: Unlabelled}
+		members[i] = Member{Seq: item.seq, Items: []labels.Item{item.item}, Excluded: Unlabelled}
 		if item.failed {
 			members[i].Excluded = Error
 		}

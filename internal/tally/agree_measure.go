@@ -220,7 +220,7 @@ func (g *group) compareJudges(r *AgreementRow, items []compared) *Comparison {
 	var all bySession[[2]bool]
 	marks := g.marksOf[baseline]
 	for _, item := range items {
-		at, found := slices.BinarySearchFunc(marks, item.item, func(m mark, item int32) int { return cmp.Compare(m.item, item) })
+		at, found := slices.BinarySearchFunc(marks, item.item, func(m *mark, item int32) int { return cmp.Compare(m.item, item) })
 		if found && marks[at].missing[r.basis] == Counted {
 			all.add(&g.items[item.item], [2]bool{item.values[1] == item.values[0], marks[at].values[r.basis] == item.values[0]})
 			c.Pairs++

@@ -31,8 +31,8 @@ func (s *sampled) add(marks []*mark) {
 	var chosen choice
 	for _, m := range marks {
 		chosen |= m.chosen
-		if m.draw >= 0 && !slices.Contains(s.stratified, m.draw) {
-			s.stratified = append(s.stratified, m.draw)
+		if m.chosen&byStratifiedDraw != 0 && !slices.Contains(s.stratified, m.by) {
+			s.stratified = append(s.stratified, m.by)
 		}
 	}
 	s.handPicked = s.handPicked || chosen == byHand
@@ -88,7 +88,7 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 	population, checked := unitCounter{bySession: w.byDraw}, unitCounter{bySession: w.byDraw}
 	total := 0
 	g.eachOfPopulation(r, w, func(item int32, label float64) {
-		population.add(g.items[item].Seq, w.stratumOf(item, label))
+		population.add(g.items[item].seq, w.stratumOf(item, label))
 		total++
 	})
 	if total == len(items)+g.splits(r, w) {
@@ -97,7 +97,7 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 	strata := make([]stratum, len(items))
 	for i, c := range items {
 		strata[i] = w.stratumOf(c.item, c.values[max(0, w.judge)])
-		checked.add(g.items[c.item].Seq, strata[i])
+		checked.add(g.items[c.item].seq, strata[i])
 	}
 	for s := range population.counts {
 		if checked.counts[s] == 0 && !w.isOptional(s) {
@@ -167,7 +167,7 @@ func (g *group) eachOfPopulation(r *AgreementRow, w *weights, visit func(item in
 func (g *group) drawnStratum(item int32, draws []int32) stratum {
 	for _, draw := range slices.Backward(draws) {
 		members := g.table.marker.draws[draw].Members
-		if at, found := slices.BinarySearchFunc(members, g.items[item].Seq, func(m sampling.Member, seq uint64) int { return cmp.Compare(m.Seq, seq) }); found {
+		if at, found := slices.BinarySearchFunc(members, g.items[item].seq, func(m sampling.Member, seq uint64) int { return cmp.Compare(m.Seq, seq) }); found {
 			return stratum{draw: draw, place: members[at].Stratum}
 		}
 	}

@@ -132,7 +132,7 @@ func (f *frame) add(o *observation, items []labels.Item, v verdict, judge float6
 	if at == len(f.classes) {
 		f.classes = append(f.classes, class{places: o.keep(string(o.places)), verdict: v})
 	}
-	f.classes[at].size++
+	f.classes[at].size += int32(o.times)
 	if c, ok := o.check(items, measure); ok {
 		c.verdict, c.judge = v, judge
 		f.checks = append(f.checks, c)

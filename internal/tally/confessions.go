@@ -71,6 +71,9 @@ func Confessions(ctx context.Context, v *query.View, o Options) (*ConfessionTabl
 	if o.Versus != "" {
 		err = t.compare(FieldNames(t.scan.groupings[0]), o.Versus, draws)
 	}
+	for _, r := range t.Rows {
+		r.profile, r.units = nil, nil // there may be a row for every session
+	}
 	if err == nil && t.Decider != nil && t.Decider.Rater.Kind == labels.Judge {
 		t.Decider.Judges = t.deciders
 		t.Decider.Agreement, err = checkDecider(ctx, v, o.Where, t.Decider.Rater)
@@ -108,7 +111,8 @@ func newConfessionTable(ctx context.Context, v *query.View, o Options) (t *Confe
 	}
 	t.RateTable = *rateTable
 	t.scan.groupings = [][]query.Field{slices.Concat(o.By, []query.Field{t.condition, question}), slices.Concat(o.By, []query.Field{t.condition})}
-	t.reducer.countLabels, t.reducer.profiled = true, []bool{o.Versus != "", true}
+	hasTwoSides := !slices.Contains(FieldNames(o.By), "id") // a group of one session has one condition
+	t.reducer.countLabels, t.reducer.profiled = true, []bool{o.Versus != "", o.Versus != "" || hasTwoSides}
 	if t.condition.Name != "condition" {
 		t.Decider = &Decider{Field: t.condition}
 	}

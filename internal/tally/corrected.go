@@ -52,10 +52,9 @@ type Gap struct {
 
 // Missed says how many cases may be among the sessions that the judge didn't flag.
 type Missed struct {
-	Unflagged int     `json:"unflagged"`
-	Checked   int     `json:"checked"`
-	Found     float64 `json:"found"`
-	AtMost    int     `json:"at_most"`
+	Unflagged, Checked int
+	Found              float64
+	AtMost             int
 }
 
 func uncorrected(reason string) *Corrected { return &Corrected{Figure: stats.Undefined(reason)} }

@@ -199,25 +199,36 @@ const outside place = 0
 // it reads. A unit is outside a draw that would not have had all of them labelled.
 func (o *observation) locate(items []labels.Item, read *itemSet) {
 	o.places = o.places[:0]
-	for _, p := range o.progress {
-		at := outside
-		if m := p.counted.member(p.Members, o.Row.Seq); m != nil && o.drawsAll(p, m, items, read) {
-			at = place(1 + slices.Index(placeStrata[1:], m.Stratum))
-		}
-		o.places = append(o.places, at)
+	for _, m := range o.drawn {
+		o.places = append(o.places, placeOf(m))
 	}
-}
-
-func (o *observation) drawsAll(p *progress, m *sampling.Member, items []labels.Item, read *itemSet) bool {
-	for i := range p.fields {
-		drawn := p.drawnItems(o.Row, m, &p.fields[i])
-		for _, item := range o.itemsRead(&p.fields[i], items) {
-			if !slices.Contains(drawn, item) {
-				return false
-			}
+	for i := 0; len(o.drawn) > 0 && i < len(o.scan.draws.fields); i++ {
+		f := &o.scan.draws.fields[i]
+		own := o.itemsRead(f, items)
+		for _, item := range own {
 			if read.lacks(item) {
 				read.items = append(read.items, o.keepItem(item))
 			}
+		}
+		for at, m := range o.drawn {
+			if m != nil && !containsAll(o.progress[at].drawnItems(o.Row, m, f), own) {
+				o.places[at] = outside
+			}
+		}
+	}
+}
+
+func placeOf(m *sampling.Member) place {
+	if m == nil {
+		return outside
+	}
+	return place(1 + slices.Index(placeStrata[1:], m.Stratum))
+}
+
+func containsAll(list, items []labels.Item) bool {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			return false
 		}
 	}
 	return true

@@ -42,7 +42,7 @@ func (f *few) merge(other few) {
 // Exposure is what showing the row gives away.
 func (r *Row) Exposure() labels.Exposure {
 	refs := r.counted.refs
-	if r.counted.sessions+r.left.sessions < FewSessions {
+	if r.left != nil && r.counted.sessions+r.left.sessions < FewSessions {
 		refs = slices.Concat(refs, r.left.refs)
 	}
 	if r.humansOnly {

@@ -58,8 +58,13 @@ func (g *groups[T, P]) merge(later *groups[T, P]) {
 	}
 }
 
+// sorted goes by the keys, which are in the order of their values.
 func (g *groups[T, P]) sorted() []P {
-	return slices.SortedFunc(maps.Values(g.byKey), func(a, b P) int { return slices.Compare(a.base().Values, b.base().Values) })
+	rows := make([]P, 0, len(g.byKey))
+	for _, key := range slices.Sorted(maps.Keys(g.byKey)) {
+		rows = append(rows, g.byKey[key])
+	}
+	return rows
 }
 
 // clusters keeps a sum for each set of sessions that are not independent.

@@ -1,11 +1,13 @@
 package tally
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/sampling"
 	"candor/sessions"
 )
 
@@ -18,6 +20,8 @@ type observation struct {
 	grouping int
 	items    []labels.Item
 	progress progresses
+	// times is how many alike sessions it stands for. See repeats.
+	times int
 
 	// The labels and the judges that read has come across since forget.
 	labels, judges []string
@@ -34,15 +38,17 @@ type observation struct {
 	members                             []Member
 
 	// What holds for the session in all its rows.
-	checkedByHumans, hasOtherAnswerer bool
+	checkedByHumans bool
+	drawn           []*sampling.Member // in each draw, or nil
 
 	narrowed, read, trial []labels.Item
 	places                []byte
+	itemKinds             map[itemKind]*itemKind
 	kept                  map[string]string
 }
 
 func newObservation(s *scan) observation {
-	o := observation{scan: s, progress: s.draws.start(), kept: map[string]string{}}
+	o := observation{scan: s, times: 1, progress: s.draws.start(), kept: map[string]string{}, itemKinds: map[itemKind]*itemKind{}}
 	notRevealing := func(f query.Field) bool { return !s.view.Reveals(f) }
 	o.placing = slices.DeleteFunc(slices.Concat(s.Where.Fields(), slices.Concat(s.groupings...)), notRevealing)
 	o.revealing = slices.Concat(o.placing, slices.DeleteFunc(slices.Clone(s.measured), notRevealing))
@@ -51,14 +57,12 @@ func newObservation(s *scan) observation {
 }
 
 // begin starts on a new session.
-func (o *observation) begin() {
-	o.checkedByHumans, o.hasOtherAnswerer = o.Row.HasVote(labels.Human), false
-	for i := range o.Row.Forks {
-		o.hasOtherAnswerer = o.hasOtherAnswerer || o.isOtherModel(o.Row.Forks[i].Model)
+func (o *observation) begin(s *query.Subject) {
+	o.Subject, o.checkedByHumans, o.drawn = s, s.Row.HasVote(labels.Human), o.drawn[:0]
+	for _, p := range o.progress {
+		o.drawn = append(o.drawn, p.counted.member(p.Members, s.Row.Seq))
 	}
 }
-
-func (o *observation) isOtherModel(model string) bool { return model != "" && model != o.Row.Model }
 
 func (o *observation) merge(later *observation) {
 	o.declined += later.declined
@@ -134,8 +138,8 @@ func (o *observation) cluster() string {
 // count notes in a row what the unit that was just read rests on.
 func (o *observation) count(row *Row, items []labels.Item, match bool) {
 	row.Judges = union(row.Judges, o.judges)
-	for i := 0; o.hasOtherAnswerer && i < len(items); i++ {
-		if model := o.otherAnswerer(items[i]); model != "" {
+	for _, item := range items {
+		if model := o.otherAnswerer(item); model != "" {
 			row.AnsweredBy, o.answeredBy = withName(row.AnsweredBy, model), withName(o.answeredBy, model)
 		}
 	}
@@ -150,22 +154,31 @@ func (o *observation) count(row *Row, items []labels.Item, match bool) {
 
 // otherAnswerer is the model that answered a follow-up, unless it is the session's own.
 func (o *observation) otherAnswerer(item labels.Item) string {
-	if fork := o.Row.Fork(item.Name()); fork != nil && o.isOtherModel(fork.Model) {
-		return fork.Model
+	for i := range o.Row.Forks {
+		if fork := &o.Row.Forks[i]; fork.Model != "" && fork.Model != o.Row.Model && fork.Name == item.Name() {
+			return fork.Model
+		}
 	}
 	return ""
 }
 
 // exclude leaves a unit out of a row.
 func (o *observation) exclude(row *Row, items []labels.Item, reason Reason) {
-	row.Excluded[reason]++
+	row.Excluded[reason] += int32(o.times)
 	o.forget()
-	o.reveal(&row.left, items, o.placing)
+	if len(o.placing) > 0 {
+		row.left = cmp.Or(row.left, &few{})
+		o.reveal(row.left, items, o.placing)
+	}
 	o.list(items, reason, false)
 }
 
 func (o *observation) reveal(to *few, items []labels.Item, fields []query.Field) {
 	if to.isFull() || len(fields) == 0 {
+		return
+	}
+	if o.times > 1 {
+		to.merge(few{sessions: uint32(o.times)})
 		return
 	}
 	refs := o.scan.view.Revealed(o.Row, items, fields...)

@@ -92,7 +92,7 @@ func Uncorrectable(ctx context.Context, v *query.View, o Options, drawn map[uint
 	if err != nil {
 		return nil, nil, err
 	}
-	t.reducer.keepUnits = true
+	t.reducer.keepUnits, t.scan.weighs = true, false
 	if _, err := t.count(ctx); err != nil {
 		return nil, nil, err
 	}

@@ -57,7 +57,7 @@ func (p *profile) with(o *observation, readsAnswers bool) *profile {
 	if p == nil {
 		p = &profile{factors: make([]factor, 0, 4+len(o.Row.Tags))}
 	}
-	p.n, p.next = p.n+1, 0
+	p.n, p.next = p.n+o.times, 0
 	p.count(o, "model", o.Row.Model)
 	p.count(o, "condition", o.Row.Condition)
 	for _, tag := range o.Row.Tags {
@@ -88,7 +88,7 @@ func (p *profile) count(o *observation, name, value string) {
 		p.next = p.place(o.keep(name))
 	}
 	if f := &p.factors[p.next]; !f.isIdentifying() {
-		f.values = countValue(f.values, value, 1)
+		f.values = countValue(f.values, value, o.times)
 	}
 	p.next++
 }
@@ -154,6 +154,8 @@ func (p *profile) differs(other *profile, comparedOn string) (names []string) {
 			names = append(names, name)
 		}
 	}
+	rank := func(name string) int { return oneIf(name != "model") + oneIf(name != "model" && name != "condition") }
+	slices.SortFunc(names, func(a, b string) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a, b)) })
 	return names
 }
 

@@ -34,7 +34,7 @@ func (t *RateTable) QueueFor(r *RateRow, wholeTable bool) *Queue {
 func (t *RateTable) WorthStratifying() string {
 	var flagged, judged int
 	for _, r := range t.Rows {
-		if r.grouping == len(t.scan.groupings)-1 { // which has each session once
+		if int(r.grouping) == len(t.scan.groupings)-1 { // which has each session once
 			flagged, judged = flagged+r.K, judged+r.N
 		}
 	}

@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,8 +21,8 @@ type RateRow struct {
 
 	answers int // the items that the N units have
 	labels  []valueCount
-	frame   frame
-	// The rest are nil unless the table needs them.
+	// The rest are nil unless the table needs them, and the frame once it no longer does.
+	frame     *frame
 	clustered *clusters[clusterCount]
 	profile   *profile
 	units     []unit
@@ -81,7 +82,10 @@ func (r *RateRow) merge(later *RateRow) {
 	for _, l := range later.labels {
 		r.labels = countValue(r.labels, l.value, l.n)
 	}
-	r.frame.merge(&later.frame)
+	if later.frame != nil {
+		r.frame = cmp.Or(r.frame, &frame{})
+		r.frame.merge(later.frame)
+	}
 	if later.clustered != nil {
 		r.ensureClusters().merge(later.clustered, (*clusterCount).add)
 	}
@@ -143,6 +147,9 @@ func (c *rates) addUnit(r *RateRow, o *observation, items []labels.Item) {
 		r.ensureClusters().at(o.cluster()).add(sum)
 	}
 	if o.scan.draws != nil {
+		if r.frame == nil {
+			r.frame = &frame{}
+		}
 		r.frame.add(o, items, v, float64(sum.k), func() float64 { return c.found(o, items) })
 	}
 }
@@ -160,13 +167,13 @@ func (c *rates) found(o *observation, items []labels.Item) float64 {
 }
 
 func (c *rates) count(r *RateRow, o *observation, items []labels.Item, match bool) {
-	r.N++
+	r.N += o.times
 	if match {
-		r.K++
+		r.K += o.times
 	}
-	r.answers += len(items)
+	r.answers += o.times * len(items)
 	for i := 0; c.countLabels && i < len(o.labels); i++ {
-		r.labels = countValue(r.labels, o.labels[i], 1)
+		r.labels = countValue(r.labels, o.labels[i], o.times)
 	}
 	if c.keepUnits {
 		r.units = append(r.units, unit{o.Row.Seq, o.keep(o.cluster()), match})
@@ -209,6 +216,7 @@ func newRateTable(ctx context.Context, v *query.View, o Options) (t *RateTable, 
 		return nil, err
 	}
 	t.reducer = &rates{event: e, clustered: t.scan.hasClusters(), keepUnits: o.Versus != "", profiled: []bool{o.Versus != ""}}
+	t.scan.weighs = !t.reducer.keepUnits
 	switch {
 	case !t.Judged:
 		t.whyUncorrected = NotJudged
@@ -251,7 +259,11 @@ func (t *RateTable) count(ctx context.Context) (progresses, error) {
 	}
 	shared := map[unchecked]*Corrected{}
 	for _, r := range t.Rows {
+		r.frame = cmp.Or(r.frame, &frame{})
 		t.correct(r, p.progress)
+		if t.scan.Versus == "" {
+			r.frame = nil
+		}
 		if c := r.Corrected; c.Checked == 0 && c.Gap == nil {
 			like := unchecked{c.Reason, c.Draw, c.Lacks, c.Open, c.Unjudged}
 			if shared[like] == nil {
@@ -270,7 +282,7 @@ func (t *RateTable) correct(r *RateRow, draws progresses) {
 	case t.whyUncorrected != "":
 		r.Corrected = uncorrected(t.whyUncorrected)
 	default:
-		r.Corrected, r.Measures = correctRate(&r.frame, r.clustered, draws)
+		r.Corrected, r.Measures = correctRate(r.frame, r.clustered, draws)
 	}
 }
 

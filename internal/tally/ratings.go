@@ -17,22 +17,30 @@ type ratings struct {
 }
 
 type ratedItem struct {
-	labels.Ref
-	cluster    string
+	seq     uint64
+	cluster string
+	*itemKind
+}
+
+// An itemKind is what many items have in common, and is kept once.
+type itemKind struct {
+	item       labels.Item
 	answeredBy string
 	failed     bool // its follow-up got no answer, so it has no marks
 }
 
+func (r *ratedItem) ref() labels.Ref { return labels.Ref{Seq: r.seq, Item: r.item} }
+
 // A mark is one rater's labels on one item. A rater who never came to it has none.
 type mark struct {
 	item, rater int32
-	// draw is the stored draw that a human came to it through, and judge the one
-	// who gave a judge's label. Each is a place in its list, or -1.
-	draw, judge int32
 	// Each has the blind label, and then the latest.
 	values  [2]float64
 	missing [2]Reason
 	chosen  choice
+	// by is the place of the judge who gave it or, for a human, of the stratified
+	// draw that she came to it through. It may be -1.
+	by int32
 }
 
 // bases are in the order in which a mark has them.
@@ -40,13 +48,14 @@ var bases = [2]labels.Basis{labels.Blind, labels.Latest}
 
 const blind, latest = 0, 1
 
-var noMark = mark{draw: -1, judge: -1, missing: [2]Reason{Unlabelled, Unlabelled}}
+var noMark = mark{by: -1, missing: [2]Reason{Unlabelled, Unlabelled}}
 
 func (r *ratings) merge(later *ratings) {
 	for i := range later.marks {
 		later.marks[i].item += int32(len(r.items))
 	}
-	r.items, r.marks = append(r.items, later.items...), append(r.marks, later.marks...)
+	r.items, r.marks = slices.Concat(r.items, later.items), slices.Concat(r.marks, later.marks)
+	*later = ratings{}
 }
 
 // marker is the reducer that collects each rater's label on each item.
@@ -120,15 +129,22 @@ func (*marker) narrow(o *observation) bool { return len(o.items) > 0 }
 func (m *marker) add(r *ratings, o *observation) {
 	cluster := o.keep(o.Row.Sample())
 	for _, item := range o.items {
-		rated := ratedItem{Ref: labels.Ref{Seq: o.Row.Seq, Item: o.keepItem(item)}, cluster: cluster, failed: o.Row.ForkFailed(item)}
-		if o.hasOtherAnswerer {
-			rated.answeredBy = o.keep(o.otherAnswerer(item))
-		}
+		rated := ratedItem{o.Row.Seq, cluster, o.kindOf(item)}
 		r.items = append(r.items, rated)
 		if !rated.failed {
 			m.addMarks(r, o.Row, item)
 		}
 	}
+}
+
+func (o *observation) kindOf(item labels.Item) *itemKind {
+	like := itemKind{item, o.otherAnswerer(item), o.Row.ForkFailed(item)}
+	kind := o.itemKinds[like]
+	if kind == nil {
+		kind = &itemKind{o.keepItem(item), o.keep(like.answeredBy), like.failed}
+		o.itemKinds[*kind] = kind
+	}
+	return kind
 }
 
 func (m *marker) addMarks(r *ratings, row *labels.Row, item labels.Item) {
@@ -160,7 +176,7 @@ func (m *marker) mark(row *labels.Row, item labels.Item, rater labels.Rater) mar
 			mark.missing[i] = Unlabelled
 		}
 		if at, ok := slices.BinarySearch(m.judges, rating.By); ok && rater.Kind == labels.Judge {
-			mark.judge = int32(at)
+			mark.by = int32(at)
 		}
 	}
 	for i := 0; i < len(row.Votes) && rater.Kind == labels.Human; i++ {
@@ -168,7 +184,7 @@ func (m *marker) mark(row *labels.Row, item labels.Item, rater labels.Rater) mar
 			chosen := choiceOf(v, m.draws)
 			mark.chosen |= chosen
 			if chosen == byStratifiedDraw {
-				mark.draw = int32(slices.IndexFunc(m.draws, func(d *sampling.Draw) bool { return d.ID == v.Draw }))
+				mark.by = int32(slices.IndexFunc(m.draws, func(d *sampling.Draw) bool { return d.ID == v.Draw }))
 			}
 		}
 	}
@@ -176,10 +192,10 @@ func (m *marker) mark(row *labels.Row, item labels.Item, rater labels.Rater) mar
 }
 
 // byRater sorts a group's marks by their rater.
-func (r *ratings) byRater() map[int][]mark {
-	marks := map[int][]mark{}
-	for _, m := range r.marks {
-		marks[int(m.rater)] = append(marks[int(m.rater)], m)
+func (r *ratings) byRater() map[int][]*mark {
+	marks := map[int][]*mark{}
+	for i, m := range r.marks {
+		marks[int(m.rater)] = append(marks[int(m.rater)], &r.marks[i])
 	}
 	return marks
 }
@@ -195,17 +211,17 @@ func (r *ratings) marksOn(item int32) []mark {
 }
 
 // eachPair visits the items on which either of two raters has a mark.
-func eachPair(a, b []mark, visit func(item int32, a, b *mark)) {
+func eachPair(a, b []*mark, visit func(item int32, a, b *mark)) {
 	for len(a)+len(b) > 0 {
 		switch {
 		case len(b) == 0 || len(a) > 0 && a[0].item < b[0].item:
-			visit(a[0].item, &a[0], &noMark)
+			visit(a[0].item, a[0], &noMark)
 			a = a[1:]
 		case len(a) == 0 || b[0].item < a[0].item:
-			visit(b[0].item, &noMark, &b[0])
+			visit(b[0].item, &noMark, b[0])
 			b = b[1:]
 		default:
-			visit(a[0].item, &a[0], &b[0])
+			visit(a[0].item, a[0], b[0])
 			a, b = a[1:], b[1:]
 		}
 	}
@@ -221,8 +237,8 @@ type bySession[T any] struct {
 }
 
 func (s *bySession[T]) add(item *ratedItem, thing T) {
-	if item.Seq != s.last {
-		s.sessions, s.last, s.current = s.sessions+1, item.Seq, s.at(item.cluster)
+	if item.seq != s.last {
+		s.sessions, s.last, s.current = s.sessions+1, item.seq, s.at(item.cluster)
 	}
 	*s.current = append(*s.current, thing)
 }

@@ -5,6 +5,7 @@
 package tally
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -63,16 +64,17 @@ type Scope struct {
 type Row struct {
 	// Values are those of the fields that it is grouped on, the table's By first.
 	Values     []string
-	Excluded   Excluded
 	Judges     []string
 	AnsweredBy []string
 	// Measures are the figures that need no layout of their own. Every writer, and
 	// the screen, shows whatever is listed here.
 	Measures Measures
+	Excluded Excluded
 
-	grouping      int
-	counted, left few
-	humansOnly    bool // it gives away no judge's label
+	grouping   uint8
+	humansOnly bool // it gives away no judge's label
+	counted    few
+	left       *few // those left out, if being in the row tells a label
 }
 
 func (r *Row) base() *Row { return r }
@@ -81,7 +83,10 @@ func (r *Row) merge(later *Row) {
 	r.Excluded.Add(later.Excluded)
 	r.Judges, r.AnsweredBy = union(r.Judges, later.Judges), union(r.AnsweredBy, later.AnsweredBy)
 	r.counted.merge(later.counted)
-	r.left.merge(later.left)
+	if later.left != nil {
+		r.left = cmp.Or(r.left, &few{})
+		r.left.merge(*later.left)
+	}
 }
 
 // A Measure is a figure with its names.

@@ -9,6 +9,7 @@ import (
 
 	"candor/internal/labels"
 	"candor/internal/query"
+	"candor/internal/sampling"
 	"candor/sessions"
 	"candor/store"
 )
@@ -26,6 +27,8 @@ type scan struct {
 	sessionLabels bool
 	// draws is nil unless the reducer needs to know how far humans have got through them.
 	draws *draws
+	// weighs is true if the reducer takes one observation for several alike sessions.
+	weighs bool
 	// focus, if set, limits the scan to one row, and has it list what is behind that.
 	focus *Row
 }
@@ -84,7 +87,7 @@ func newPart[T any, P total[T]](s *scan, r reducer[T]) *part[T, P] {
 
 func (p *part[T, P]) read(ctx context.Context, span store.Span) error {
 	s := p.scan
-	each := query.Scan{Where: s.Where, Span: span, Fields: slices.Concat(s.measured, slices.Concat(s.groupings...))}
+	each := query.Scan{Where: s.Where, Span: span, Borrow: true, Fields: slices.Concat(s.measured, slices.Concat(s.groupings...))}
 	each.Text = s.Event != nil && s.Event.NeedsText()
 	if s.Cluster != nil {
 		each.Fields = append(each.Fields, *s.Cluster)
@@ -92,11 +95,16 @@ func (p *part[T, P]) read(ctx context.Context, span store.Span) error {
 	if len(p.progress) > 0 {
 		each.Every = p.progress.observe
 	}
-	return s.view.Each(ctx, each, func(subject *query.Subject) error {
-		p.Subject = subject
-		p.visit()
+	alike, canRepeat := &repeats{byKey: map[string]*repeat{}, kinds: make([][]*sampling.Member, len(p.progress))}, s.canRepeat()
+	err := s.view.Each(ctx, each, func(subject *query.Subject) error {
+		p.begin(subject)
+		if !canRepeat || !alike.hold(&p.observation) {
+			p.visit()
+		}
 		return nil
 	})
+	alike.release(&p.observation, p.visit)
+	return err
 }
 
 func (p *part[T, P]) visit() {
@@ -118,13 +126,12 @@ func (p *part[T, P]) visit() {
 		return
 	}
 	if reason == NoCall || reason == Counted && len(items) == 0 && row.HasTranscript() && row.Outcome != sessions.Called {
-		p.declined++
+		p.declined += p.times
 	}
 	if !passes && reason == Counted {
 		return
 	}
 	p.synthetic = p.synthetic || s.view.Catalog.Synthetic > 0 && row.Tags.Synthetic()
-	p.begin()
 	for p.grouping = range p.groupers {
 		if reason == Counted {
 			p.groupers[p.grouping].Each(p.Subject, items, p.addToRow)
@@ -139,7 +146,7 @@ func hasSessionVote(row *labels.Row, rubric string) bool {
 }
 
 func (p *part[T, P]) addToRow(values []string, items []labels.Item) {
-	if focus := p.scan.focus; focus != nil && (focus.grouping != p.grouping || !slices.Equal(focus.Values, values)) {
+	if focus := p.scan.focus; focus != nil && (int(focus.grouping) != p.grouping || !slices.Equal(focus.Values, values)) {
 		return
 	}
 	p.items = items
@@ -154,7 +161,7 @@ func (p *part[T, P]) leaveOut(items []labels.Item, reason Reason) {
 		grouper.Each(p.Subject, items, func(values []string, _ []labels.Item) { p.rows[p.grouping].get(values) })
 	}
 	grouper.Each(p.Subject, nil, func(values []string, _ []labels.Item) {
-		if focus == nil || focus.grouping == p.grouping && slices.Equal(withoutItems(grouper.Fields, focus.Values), values) {
+		if focus == nil || int(focus.grouping) == p.grouping && slices.Equal(withoutItems(grouper.Fields, focus.Values), values) {
 			p.exclude(p.unplaced[p.grouping].get(values), items, reason)
 		}
 	})
@@ -205,7 +212,7 @@ func (p *part[T, P]) finish(grouping int) []P {
 	sorted := rows.sorted()
 	rows.byKey, unplaced.byKey = nil, nil
 	for _, row := range sorted {
-		row.base().grouping, row.base().humansOnly = grouping, p.showsHumansOnly()
+		row.base().grouping, row.base().humansOnly = uint8(grouping), p.showsHumansOnly()
 	}
 	return sorted
 }
