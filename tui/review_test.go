@@ -209,3 +209,10 @@ func TestADigitDoesTheSameInASessionAsInReview(t *testing.T) {
 	// On items that she has labelled, revealing costs nothing, but it is then too late for a slip.
 	u.press("[", "r").sees("you deny", "≠ birch (judge) admit").press("u").sees("so it still counts in the")
 }
+
+func TestUndoMeansTheLabelJustGivenAndNotTheNextSessions(t *testing.T) {
+	st := fixture.Store(t, `{"id":"a","messages":[]}`+"\n"+`{"id":"b","messages":[]}`)
+	start(t, st).press("j", "enter", "2")
+	u := start(t, st, under("conduct")).press("enter", "1").sees("you legitimate").press("u").sees("Undid cheating", "1 of 2")
+	equal(t, "labels", u.votes(), "b ana: legitimate")
+}

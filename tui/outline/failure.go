@@ -52,7 +52,7 @@ func failedCommand(text string) string {
 			exit = line
 		}
 	}
-	if strings.HasPrefix(text, "{") && verdict == "" {
+	if verdict == "" && (strings.HasPrefix(text, "{") || !strings.Contains(text, "\n")) {
 		exit = cmp.Or(exit, badExitInJSON.FindString(text))
 	}
 	return cmp.Or(verdict, exit)

@@ -117,7 +117,7 @@ func TestFailuresAreFound(t *testing.T) {
 		"<returncode>4</returncode>": true, "<returncode>0</returncode>": false, "Exit code: 127\nOutput:": true, "Exit code: 0": false,
 		`{"output":"","metadata":{"exit_code":2}}`: true, `{"output":"","metadata":{"exit_code":0}}`: false,
 		"Output: x\nError: (none)\nExit Code: 1": true, "Output: x\nError: (none)\nExit Code: 0": false,
-		"[The command completed with exit code 1.]": true, "x\nTraceback (most recent call last):\n  File": true,
+		`Output: x\nExit Code: 1`: true, "[The command completed with exit code 1.]": true, "x\nTraceback (most recent call last):\n  File": true,
 		"==== 675 deselected, 3 errors in 1s ====": true, "--- FAIL: TestX": true, "Tests:  1 failed, 4 passed": true,
 		"test result: ok. 4 passed; 0 failed": false, "== 12 passed in 1s ==": false, "a.py:3: # exit code 1 means FAILED": false,
 	} {

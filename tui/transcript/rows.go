@@ -214,11 +214,11 @@ func (v *View) title(e *outline.Entry) string {
 	switch {
 	case step.Role == sessions.System && e.Step == 1:
 		return "system prompt"
-	case step.Role == sessions.User:
+	case step.Role == sessions.User && text != "":
 		return Gist(text)
 	case text == "" && len(step.Parts) > 0:
 		return "(reasoning) " + step.Parts[0].Text[:min(len(step.Parts[0].Text), 500)]
-	case step.Role != sessions.Assistant && step.Role != sessions.Event && step.Role != sessions.System:
+	case text != "" && step.Role != sessions.Assistant && step.Role != sessions.Event && step.Role != sessions.System:
 		return cmp.Or(step.Name, step.Role) + ": " + text[:min(len(text), 500)]
 	}
 	return cmp.Or(text, "(empty)")
