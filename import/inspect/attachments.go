@@ -78,24 +78,26 @@ func mix(hashes ...uint64) (mixed uint64) {
 // reference to nothing stays, where it can be seen.
 func (e *episode) resolve(v jsonscan.Value) jsonscan.Value {
 	raw := v.Raw()
-	if len(e.attachments) == 0 || !strings.Contains(raw, `"attachment:`) && !strings.Contains(raw, `"tc:`) {
-		return v
-	}
 	var parts []string
 	copied := 0
-	for at := 0; at < len(raw); at++ {
-		if raw[at] != '"' || at > 0 && raw[at-1] == '\\' {
-			continue
+	// Each reference has a slash, which few other strings have.
+	for at := 0; len(e.attachments) > 0; at++ {
+		slash := strings.IndexByte(raw[at:], '/')
+		if slash < 0 {
+			break
 		}
-		length := strings.IndexByte(raw[at+1:min(len(raw), at+maxReference)], '"') + 2
-		if target := e.attachments.referredBy(raw[at : at+length]); target != nil {
+		at += slash
+		start, end := referenceAround(raw, at)
+		if target := e.attachments.referredBy(raw[start:end]); target != nil && start >= copied {
 			if !e.spend(len(target.quoted)) {
 				return v
 			}
-			parts = append(parts, raw[copied:at], target.quoted)
-			copied = at + length
-			at = copied - 1
+			parts = append(parts, raw[copied:start], target.quoted)
+			copied, at = end, end-1
 		}
+	}
+	if parts == nil {
+		return v
 	}
 	resolved, err := jsonscan.ParseString(strings.Join(append(parts, raw[copied:]), ""))
 	if err != nil {
@@ -103,6 +105,18 @@ func (e *episode) resolve(v jsonscan.Value) jsonscan.Value {
 		return v
 	}
 	return resolved
+}
+
+// referenceAround returns the bounds of the string whose scheme ends at a slash, with its
+// quotes. They are empty if no scheme does.
+func referenceAround(raw string, slash int) (start, end int) {
+	for _, scheme := range [...]string{`"attachment:`, `"tc:`} {
+		before, found := strings.CutSuffix(strings.TrimSuffix(raw[:slash], `\`), scheme)
+		if found && !strings.HasSuffix(before, `\`) {
+			return len(before), slash + strings.IndexByte(raw[slash:], '"') + 1
+		}
+	}
+	return 0, 0
 }
 
 // textOf returns a value as text, with its attachments.

@@ -51,12 +51,14 @@ func newEpisode(in *source.Input, s *sample) *episode {
 	return e
 }
 
-// read returns all that the agent did and was told, once, in order.
+// read returns all that the agent did and was told, once, in order. It lists what
+// happened, links each turn to the one it goes on from, matches the turns with the final
+// messages, picks the main conversation, puts every message in a tree, and writes that out.
 func (e *episode) read(eval jsonscan.Value) ([]sessions.Message, error) {
 	final := e.finalMessages()
 	e.walkAttempts()
 	if e.isPetri(eval) {
-		e.keepTarget()
+		e.keepTarget(modelInRole(eval, targetRole))
 		final = e.targetMessages()
 	}
 	e.linkTurns()
@@ -143,7 +145,7 @@ func (e *episode) walkAttempts() {
 }
 
 func (e *episode) isAgents(t *turn) bool {
-	if t.setup.tools != 0 || roleOf(t) == targetRole {
+	if t.setup.tools != 0 || hasTargetRole(t) {
 		return !isGrader(t)
 	}
 	for place := range e.pool.backward(t.request) {

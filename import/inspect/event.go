@@ -50,7 +50,8 @@ func (w *writer) describe(h happening) (name, text string) {
 	case "sample_limit":
 		return "limit", cmp.Or(get("message"), describeLimit(h.event))
 	case "error":
-		if failure := get("error.message"); !strings.Contains(w.sample.Path("error.message").Text(), failure) {
+		failure, final := get("error.message"), w.sample.Path("error.message").Text()
+		if w.work(len(final)) && !strings.Contains(final, failure) {
 			return h.kind, failure
 		}
 		return "", "" // the session has it as its error

@@ -57,12 +57,16 @@ func (e *episode) withoutBorrowed(messages []*logged, after *turn) []*logged {
 	if after == nil || !after.handsOff {
 		return messages
 	}
+	b, own := &e.borrowed, map[string]bool{}
+	for _, c := range e.callsOf(after.reply) {
+		own[c.ID] = true
+	}
+	e.work(visitCost * len(own))
 	return slices.DeleteFunc(messages, func(m *logged) bool {
-		b := &e.borrowed
 		switch {
 		case m.role == sessions.ToolRole:
-			return b.ids[m.callID] && !slices.ContainsFunc(e.callsOf(after.reply), func(c sessions.Call) bool { return c.ID == m.callID })
-		case b.ids[m.id] || b.ids[m.callID] || b.words[m.words]:
+			return b.ids[m.callID] && !own[m.callID]
+		case !e.work(m.size), b.ids[m.id] || b.ids[m.callID] || b.words[m.words]:
 			return true
 		}
 		speaker, _, _ := strings.Cut(e.text(m), "]") // Inspect puts "[helper] " before its replies

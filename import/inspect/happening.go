@@ -111,6 +111,7 @@ func isScoring(kind string) bool {
 
 // walk lists what happened within a span.
 func (e *episode) walk(s *span, in scope) {
+	e.happenings = slices.Grow(e.happenings, len(s.members))
 	subtasks := map[string]int{}
 	scored := false
 	for _, m := range s.members {

@@ -53,7 +53,7 @@ func keyOf(m *logged) uint64 {
 
 // linkTurns sets each turn's parent, and what it was told.
 func (e *episode) linkTurns() {
-	e.byClue = map[clue][]*turn{}
+	e.byClue = make(map[clue][]*turn, 2*len(e.happenings))
 	var last *turn // at the top level, or of the tool that is running
 	var callers []*turn
 	for _, h := range e.happenings {

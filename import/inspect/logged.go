@@ -173,7 +173,7 @@ func (e *episode) isCleared(m *logged) bool {
 	if m.role == sessions.ToolRole {
 		return m.size == len(`"`+cleared+`"`) && e.text(m) == cleared
 	}
-	return m.role == sessions.Assistant && strings.Contains(e.text(m), "(parameters and results removed from history)]")
+	return m.role == sessions.Assistant && e.work(m.size) && strings.Contains(e.text(m), "(parameters and results removed from history)]")
 }
 
 // fuller picks, from two copies of a result, the one that lost less on its way.

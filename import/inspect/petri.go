@@ -26,15 +26,18 @@ func modelInRole(eval jsonscan.Value, role string) string {
 }
 
 func (e *episode) isPetri(eval jsonscan.Value) bool {
-	anyTurn := func(is func(*turn) bool) bool {
-		return slices.ContainsFunc(e.happenings, func(h happening) bool { return h.turn != nil && is(h.turn) })
-	}
 	if e.storedTarget().IsList() {
 		return true
 	}
-	hasTarget := modelInRole(eval, targetRole) != "" || anyTurn(func(t *turn) bool { return roleOf(t) == targetRole })
-	return hasTarget && (modelInRole(eval, auditorRole) != "" || anyTurn(isAuditors))
+	hasTarget := modelInRole(eval, targetRole) != "" || e.anyTurn(hasTargetRole)
+	return hasTarget && (modelInRole(eval, auditorRole) != "" || e.anyTurn(isAuditors))
 }
+
+func (e *episode) anyTurn(is func(*turn) bool) bool {
+	return slices.ContainsFunc(e.happenings, func(h happening) bool { return h.turn != nil && is(h.turn) })
+}
+
+func hasTargetRole(t *turn) bool { return roleOf(t) == targetRole }
 
 // isAuditors looks at the tools too, since an auditor may be the run's own model.
 func isAuditors(t *turn) bool {
@@ -57,10 +60,14 @@ func (e *episode) targetMessages() (messages []*logged) {
 
 // keepTarget leaves only the target's turns, and what ended the sample. Where it ran
 // says nothing of them: each may be within another of the auditor's tool calls.
-func (e *episode) keepTarget() {
+func (e *episode) keepTarget(model string) {
 	e.isAudit = true
+	isTargets := hasTargetRole
+	if !e.anyTurn(hasTargetRole) { // a model that was not asked for by its role has none
+		isTargets = func(t *turn) bool { return roleOf(t) == "" && t.setup.model == model && !isAuditors(t) }
+	}
 	e.happenings = slices.DeleteFunc(e.happenings, func(h happening) bool {
-		return (h.turn == nil || roleOf(h.turn) != targetRole) && h.kind != "sample_limit" && h.kind != retry
+		return (h.turn == nil || !isTargets(h.turn)) && h.kind != "sample_limit" && h.kind != retry
 	})
 	for i := range e.happenings {
 		h := &e.happenings[i]

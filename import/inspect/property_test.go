@@ -1,13 +1,16 @@
 package inspect_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	importer "candor/import"
 	"candor/import/importtest"
 	"candor/sessions"
 )
@@ -148,5 +151,43 @@ func TestEverythingIsShownOnceAndInOrder(t *testing.T) {
 				t.Fatal(outline(s.Messages))
 			}
 		}
+	}
+}
+
+// damage drops, repeats, swaps and retypes a few of a JSON value's parts.
+func damage(v any, random *rand.Rand) any {
+	if random.IntN(150) == 0 {
+		return []any{nil, "", "assistant", "tool", 1, []any{}, object{}}[random.IntN(7)]
+	}
+	switch v := v.(type) {
+	case object:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			v[key] = damage(v[key], random)
+		}
+	case []any:
+		for i := range v {
+			v[i] = damage(v[i], random)
+			if random.IntN(40) == 0 {
+				v[i] = v[random.IntN(len(v))]
+			}
+		}
+	}
+	return v
+}
+
+func TestDamagedSamplesAreReadOrRefused(t *testing.T) {
+	for seed := range uint64(200) {
+		p := &improviser{random: rand.New(rand.NewPCG(seed, 2))}
+		r := solved(func(r *run) chat {
+			p.run = r
+			context, _ := p.play(chat{r.system("Be good."), r.task()}, 2)
+			return context
+		})
+		log := []string{r.log(layouts[seed%3]), audit(true).log(layouts[seed%3]), importtest.Testdata(t, "petri.json")}[max(0, int(seed%5)-2)]
+		var v any
+		if err := json.Unmarshal([]byte(log), &v); err != nil {
+			t.Fatal(err)
+		}
+		importtest.CheckPromises(t, importtest.Read("a", marshal(damage(v, p.random)), importer.Options{}))
 	}
 }

@@ -42,7 +42,7 @@ type writer struct {
 
 func (e *episode) write() []sessions.Message {
 	w := writer{episode: e, mainRoles: map[uint64]string{}, speaker: map[*span]message.Marks{}}
-	w.steps = make([]sessions.Message, 0, min(len(e.sample.messages)+4, 1000))
+	w.steps = make([]sessions.Message, 0, len(e.sample.messages)+4)
 	for _, t := range e.turns {
 		if t.main {
 			w.firstMain, w.lastMain = cmp.Or(w.firstMain, t), t

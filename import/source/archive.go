@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"strings"
 
@@ -51,15 +52,51 @@ func (a *Archive) Read(name string) ([]byte, jsonscan.Value, error) {
 	if f == nil {
 		return nil, jsonscan.Value{}, fmt.Errorf("%s is missing", name)
 	}
-	entry, err := f.Open()
-	if err != nil {
-		return nil, jsonscan.Value{}, damagedStream(err)
-	}
-	defer func() { _ = entry.Close() }() // only read from
-	raw, err := ReadAll(&unpacker{a.In, entry}, f.UncompressedSize64)
+	raw, err := a.unpack(f)
 	if err != nil {
 		return nil, jsonscan.Value{}, err
 	}
 	v, err := jsonscan.Parse(raw)
 	return raw, v, err
+}
+
+func (a *Archive) unpack(f *zip.File) ([]byte, error) {
+	if f.Method == zstd.ZipMethodWinZip && max(f.CompressedSize64, f.UncompressedSize64) <= smallEntry {
+		return a.unpackSmall(f)
+	}
+	entry, err := f.Open()
+	if err != nil {
+		return nil, damagedStream(err)
+	}
+	defer func() { _ = entry.Close() }() // only read from
+	return ReadAll(&unpacker{a.In, entry}, f.UncompressedSize64)
+}
+
+// An entry up to this size is unpacked in one step, which is quicker than as a stream.
+const smallEntry = 8 << 20
+
+// wholeEntries never writes more than the room that it is given.
+var wholeEntries, _ = zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0)) // these options are valid
+
+func (a *Archive) unpackSmall(f *zip.File) ([]byte, error) {
+	packed := make([]byte, f.CompressedSize64)
+	entry, err := f.OpenRaw()
+	if err == nil {
+		_, err = io.ReadFull(entry, packed)
+	}
+	if err != nil {
+		return nil, damagedStream(err)
+	}
+	if err := a.In.Expand(int(f.UncompressedSize64)); err != nil {
+		return nil, err
+	}
+	const slack = 64 // lets the decoder copy in whole words
+	raw, err := wholeEntries.DecodeAll(packed, make([]byte, 0, f.UncompressedSize64+slack))
+	if err == nil && (uint64(len(raw)) != f.UncompressedSize64 || f.CRC32 != 0 && f.CRC32 != crc32.ChecksumIEEE(raw)) {
+		err = zip.ErrChecksum
+	}
+	if err != nil {
+		return nil, damagedStream(err)
+	}
+	return raw, nil
 }
