@@ -38,6 +38,9 @@ type (
 // ErrUnrecognised marks a file that holds no records of any known format.
 var ErrUnrecognised = source.ErrUnrecognised
 
+// ErrExpands marks a file that stands for far more than any real one of its size.
+var ErrExpands = source.ErrExpands
+
 // NewImport takes the paths of the files that one command reads from disk.
 func NewImport(paths []string) *Import { return source.NewImport(paths) }
 

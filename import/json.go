@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 const (
 	batchBytes  = 256 << 10
 	batchValues = 512
+	// objectWeight is about the least that an object takes once it is decoded.
+	objectWeight = 64
 )
 
 // A decoded is what became of one JSON value.
@@ -67,7 +70,7 @@ func nextBatch(next func() (jsonscan.Piece, error)) (batch []jsonscan.Piece, siz
 		if err != nil {
 			return batch, size, err
 		}
-		batch, size = append(batch, p), size+len(p.Raw)
+		batch, size = append(batch, p), size+len(p.Raw)+objectWeight*bytes.Count(p.Raw, []byte("{"))
 	}
 	return batch, size, nil
 }

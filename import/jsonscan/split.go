@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 )
 
 const (
 	chunkSize = 512 << 10
+	hugeChunk = 32 << 20
 	// HeadSize is how much of a file's start is looked at to tell what it is.
 	HeadSize = 256 << 10
 )
@@ -35,6 +37,8 @@ type Splitter struct {
 	// suspect counts bytes that a broken value ran into. They are cut by line,
 	// so that no byte is scanned more than twice.
 	suspect int
+	// several are the rest of the values of a long line, which are given one by one.
+	several []Piece
 }
 
 // NewSplitter reads from in, which is expected to hold about size bytes. A list
@@ -55,6 +59,10 @@ func (s *Splitter) more() bool {
 	}
 	chunk := make([]byte, min(int64(len(s.buf))+grow, MaxSize+2))
 	had := copy(chunk, s.buf)
+	if had >= hugeChunk { // the collector would leave the last chunk in memory beside this one
+		s.buf = chunk[:had]
+		debug.FreeOSMemory()
+	}
 	n := had
 	for n < len(chunk) && s.err == nil {
 		var got int
@@ -113,6 +121,11 @@ func (s *Splitter) peek() (byte, bool) {
 
 // Next returns the next piece, or io.EOF.
 func (s *Splitter) Next() (Piece, error) {
+	if len(s.several) > 0 {
+		p := s.several[0]
+		s.several = s.several[1:]
+		return p, nil
+	}
 	for {
 		c, ok := s.peek()
 		switch {
@@ -131,9 +144,26 @@ func (s *Splitter) Next() (Piece, error) {
 			s.take(1)
 			s.inArray = true
 		default:
-			return s.topLevel(c), nil
+			return s.firstOf(s.topLevel(c)), nil
 		}
 	}
+}
+
+// firstOf returns the first value of a long line, and keeps any others for later.
+// A short line is left whole, for whoever finds that it doesn't parse.
+func (s *Splitter) firstOf(line Piece) Piece {
+	if line.Err != nil || len(line.Raw) <= smallValue || bytes.IndexByte(line.Raw, '\n') >= 0 {
+		return line
+	}
+	values, err := Several(line.Raw)
+	if values == nil {
+		line.Err = err
+		return line
+	}
+	for _, raw := range values[1:] {
+		s.several = append(s.several, Piece{Raw: raw, Line: line.Line})
+	}
+	return Piece{Raw: values[0], Line: line.Line}
 }
 
 // Value takes one value from inside a list or an object. There is no safe place

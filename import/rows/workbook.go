@@ -19,7 +19,7 @@ const (
 	workbookRatio = 100
 	// maxPart bounds each part that is held in memory. Larger worksheets and tables
 	// of strings are read from temporary files.
-	maxPart = 8 << 20
+	maxPart = 4 << 20
 )
 
 // IsWorkbook matches an .xlsx file.
@@ -57,27 +57,46 @@ func EachWorksheet(a *source.Archive, visit func(Table) error) error {
 
 func damagedWorkbook(err error) error { return fmt.Errorf("the workbook is damaged: %w", err) }
 
+const saveAsCSV = "save the sheet as CSV"
+
 // checkWorkbook goes by the sizes that the archive lists, which no entry may exceed.
 func checkWorkbook(a *source.Archive) error {
-	const advice = "save the sheet as CSV"
-	if a.Data.Size() > jsonscan.MaxSize {
-		return fmt.Errorf("the workbook is larger than the limit of %d MB; %s", jsonscan.MaxSize>>20, advice)
-	}
 	var all, held uint64
 	for name, f := range a.Entries {
 		size := min(f.UncompressedSize64, 1<<40)
-		streamed := strings.HasPrefix(name, "xl/worksheets/sheet") || strings.EqualFold(name, "xl/sharedStrings.xml")
-		parsed := name == "xl/workbook.xml" || name == "xl/styles.xml" || strings.HasPrefix(name, "xl/theme/") || strings.HasSuffix(name, ".rels")
 		all += size
-		if !streamed || size <= maxPart {
+		if size <= maxPart || !strings.HasPrefix(name, "xl/worksheets/sheet") && !strings.EqualFold(name, sharedStrings) {
 			held += size
 		}
-		if parsed && size > maxPart || held > jsonscan.MaxSize || all > uint64(freeWorkbook+workbookRatio*min(a.Data.Size(), a.In.File.Size)) {
-			return fmt.Errorf("%w for a workbook, which is %d MB plus %d times its size, and %d MB of styles; %s",
-				source.ErrExpands, freeWorkbook>>20, workbookRatio, maxPart>>20, advice)
+	}
+	switch {
+	case all > uint64(freeWorkbook+workbookRatio*min(a.Data.Size(), a.In.File.Size)):
+		return fmt.Errorf("%w for a workbook, which is %d MB plus %d times its size; %s", source.ErrExpands, freeWorkbook>>20, workbookRatio, saveAsCSV)
+	case held+uint64(a.Data.Size()) > jsonscan.MaxSize:
+		return fmt.Errorf("the workbook is larger than the limit of %d MB; %s", jsonscan.MaxSize>>20, saveAsCSV)
+	}
+	for name, f := range a.Entries {
+		if units, decoded := decodedParts(name); decoded {
+			if err := eachTag(f, units, func(string, []byte) error { return nil }); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
+}
+
+const sharedStrings = "xl/sharedStrings.xml"
+
+// decodedParts is true for the parts, other than worksheets, that the library decodes.
+func decodedParts(name string) (units []string, decoded bool) {
+	switch {
+	case strings.EqualFold(name, sharedStrings):
+		return []string{"si"}, true
+	case name == "xl/calcChain.xml":
+		return []string{"c"}, true
+	}
+	return nil, name == "xl/workbook.xml" || name == "xl/styles.xml" || name == "[Content_Types].xml" ||
+		strings.HasPrefix(name, "xl/theme/") || strings.HasSuffix(name, ".rels")
 }
 
 // each reads the stored values, which keep long numbers and times whole. They give

@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"archive/zip"
 	"bufio"
 	"bytes"
 	"encoding/xml"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -33,7 +35,7 @@ type merge struct {
 	value           string
 }
 
-const maxMerges = 2_000_000
+const maxMerges = 1_000_000
 
 var (
 	mergeRange = regexp.MustCompile(`mergeCell\s+ref=["'](\w+):(\w+)`)
@@ -47,34 +49,58 @@ func (w *worksheet) survey(a *source.Archive) error {
 	if entry == nil {
 		return damagedWorkbook(fmt.Errorf("the sheet %s is missing", w.name))
 	}
-	data, err := entry.Open()
+	w.merges, w.looksDiffer = map[int][]merge{}, zeroPadded.Match(w.part("xl/styles.xml"))
+	merges := 0
+	return eachTag(entry, []string{"row", "mergeCell"}, func(name string, tag []byte) error {
+		switch name {
+		case "c":
+			w.looksDiffer = w.looksDiffer || bytes.Contains(tag, []byte(`t="b"`)) || bytes.Contains(tag, []byte(`t='b'`))
+		case "mergeCell":
+			merges++
+			if merges > maxMerges {
+				return fmt.Errorf("the sheet %s has more than the limit of %d merged cells", w.name, maxMerges)
+			}
+			w.addMerge(tag)
+		}
+		return nil
+	})
+}
+
+// maxTags bounds each thing that the library decodes at one go, such as a row or
+// all the styles. Even an empty tag takes it a few hundred bytes.
+const maxTags = 300_000
+
+// eachTag visits the opening tags of a part, and what follows each one. The library
+// decodes the elements that are named in units one at a time, and all else at one go.
+func eachTag(part *zip.File, units []string, visit func(name string, tag []byte) error) error {
+	data, err := part.Open()
 	if err != nil {
 		return damagedWorkbook(err)
 	}
 	defer func() { _ = data.Close() }() // only read from
-
-	w.merges, w.looksDiffer = map[int][]merge{}, zeroPadded.Match(w.part("xl/styles.xml"))
 	tags := bufio.NewReader(data)
-	for rowSize, cells, merges := 0, 0, 0; ; {
+	size, count := 0, 0
+	for {
 		tag, err := tags.ReadSlice('<')
-		rowSize += len(tag)
-		switch name := tagName(tag); {
-		case errors.Is(err, io.EOF):
+		if errors.Is(err, io.EOF) {
 			return nil
-		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return damagedWorkbook(err)
-		case rowSize > maxRow:
-			return errLongRow
-		case cells > 50*MaxColumns || merges > maxMerges: // each cell has a few tags
-			return errWideRow
-		case name == "row":
-			rowSize, cells = 0, 0
-		case name == "mergeCell":
-			rowSize, merges = 0, merges+1
-			w.addMerge(tag)
-		default:
-			cells++
-			w.looksDiffer = w.looksDiffer || name == "c" && (bytes.Contains(tag, []byte(`t="b"`)) || bytes.Contains(tag, []byte(`t='b'`)))
+		}
+		name := tagName(tag)
+		if slices.Contains(units, name) {
+			size, count = 0, 0
+		}
+		size += len(tag)
+		if name != "" {
+			count++
+		}
+		if size > maxRow || count > maxTags {
+			return fmt.Errorf("%w of %d MB or %d XML elements in one row, one string, or the styles of a workbook; %s", source.ErrExpands, maxRow>>20, maxTags, saveAsCSV)
+		}
+		if err := visit(name, tag); err != nil {
+			return err
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	importer "candor/import"
 	"candor/internal/labels"
 	"candor/internal/report"
 	"candor/store"
@@ -70,6 +71,9 @@ func (w *writer) write(batch []found) error {
 		it.file.countValues(it.Labels)
 		if it.Session != nil {
 			w.noteModel(it.Session.Model)
+		}
+		if it.Err != nil && errors.Is(it.Err, importer.ErrExpands) { // none of such a sheet's rows is wanted
+			w.sheets = slices.DeleteFunc(w.sheets, func(f *file) bool { return f == it.file })
 		}
 		if it.Sheet {
 			w.survey(it)
