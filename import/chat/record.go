@@ -216,19 +216,19 @@ func (e *envelope) addTo(r *source.Record, basis *sessions.Session) *source.Foun
 func (e *envelope) liftTags(record jsonscan.Value) {
 	lift := func(key string) {
 		if record.Path("tags." + key).IsBlank() {
-			e.Tags = slices.Clone(e.Tags) // an id may yet be made from them
-			e.Tags.Set(key, "")
+			// They are copied, since an id may yet be made from them.
+			e.Tags = slices.DeleteFunc(slices.Clone(e.Tags), func(t sessions.Tag) bool { return strings.EqualFold(t.Name, key) })
 		}
 	}
 	e.Parent = forks.NamedParent(&e.Session)
 	if e.Parent != "" {
 		lift("parent")
-		if flag := record.Get("subagent"); flag.Kind() == jsonscan.Bool {
+		if flag := record.Find("subagent"); flag.Keyword() == "true" || flag.Keyword() == "false" {
 			e.Subagent = flag.Bool()
 			lift("subagent")
 		}
 	}
-	if tokens := record.Get("tokens"); tokens.Kind() == jsonscan.Number {
+	if tokens := record.Find("tokens"); !tokens.IsBlank() && !tokens.IsNested() {
 		if n, err := strconv.Atoi(tokens.Text()); err == nil && n > 0 {
 			e.Tokens = n
 			lift("tokens")

@@ -82,7 +82,7 @@ func (v Value) Time() time.Time {
 
 var timeLayouts = [...]string{
 	time.RFC3339Nano, "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", "2006-01-02 15:04:05",
-	"2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly,
+	"2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z0700", "2006-01-02 15:04:05Z07",
 }
 
 // ParseTime reads a time that starts with the year, or Unix seconds or

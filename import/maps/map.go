@@ -34,6 +34,8 @@ type Map struct {
 	messages  []section
 	followups []section
 	labels    []section
+	// onlyLabels is true if the records are labels on sessions that come from elsewhere.
+	onlyLabels bool
 }
 
 // A tagField that is named after its path gives a tag for each key, if it leads to an object.
@@ -89,8 +91,9 @@ func Parse(name string, data []byte) (*Map, error) {
 	if m.messages == nil && m.groupBy != "" {
 		m.messages = []section{{}} // each record is a message as it stands
 	}
-	if m.messages == nil && keys["parent"] == nil {
-		p.Fail(root, "a map needs messages, the path of the transcript")
+	m.onlyLabels = m.messages == nil && keys["parent"] == nil
+	if m.onlyLabels && (m.id == nil || m.labels == nil || m.followups != nil || m.tags != nil || keys["model"] != nil || keys["condition"] != nil) {
+		p.Fail(root, "a map needs messages, the path of the transcript; one for a table of labels has only id and labels")
 	}
 	if p.Err != nil {
 		return nil, p.Err
@@ -221,7 +224,7 @@ func (p *parser) section(n *yamlfile.Node, what string, known ...string) section
 
 func (p *parser) labels(list *yamlfile.Node) (labels []section) {
 	for _, n := range yamlfile.Elements(list) {
-		s := p.section(n, "labels", "rater", "kind", "rubric", "value", "note")
+		s := p.section(n, "labels", "rater", "kind", "rubric", "question", "value", "note")
 		if s.path == nil && s.fields["value"] == nil {
 			p.Fail(n, "a label needs value, the path of the verdict")
 		}

@@ -127,7 +127,7 @@ func TestTheSameRowsInEveryKindOfTable(t *testing.T) {
 	quoted := `"` + strings.ReplaceAll(config, `"`, `""`) + `"`
 	csv := "run;task;config;prompt;reply;grade;failed\nr1;7;" + quoted + ";6x7;\"42,\nsent.\";pass;False\n;;\nr1;8;" + quoted + ";7x8;No.;;\n"
 	for name, data := range map[string]string{
-		"csv": csv, "titled": "\ufeffRun 1, by task\r\n\r\n" + csv, "gzip": importtest.Gzip(t, csv), "xlsx": workbook.String(), "parquet": parquetFile.String(),
+		"csv": csv, "titled": "\ufeffRun 1, by task\r\n\r\n" + csv, "spaced": strings.NewReplacer(";7;", "; 7,0; ", ";", "; ").Replace(csv), "gzip": importtest.Gzip(t, csv), "xlsx": workbook.String(), "parquet": parquetFile.String(),
 	} {
 		r := importtest.ReadClean(t, name, data, mapped(t, promptsMap))
 		s := r.Sessions[0]
@@ -145,7 +145,8 @@ func TestMistakesInATable(t *testing.T) {
 		header + "r,1,m,,a,b,c,\nr,,m,,a,b,c,":                           `3: nothing is at the path "task"`,
 		header + "r,1,m,,a,b,c,\nr,2,m,,a,so, so,c,no":                   "3: the row has 9 cells",
 		header + "r,1,m,,a,b,c,\nr,2,m,,a,\xe9,c,":                       "3: the text is not UTF-8",
-		"x,y\n1,2": "no row is a header with the columns that map.yaml names",
+		header + "r,1,m,,a,b,c,\nTotal,1,,,,,9,":                         "3: the row holds no message",
+		"x,y\n1,2":                                                       "no row is a header with the columns that map.yaml names",
 	} {
 		r := importtest.Read("table", table, mapped(t, promptsMap))
 		importtest.Contains(t, fmt.Sprint(r.Err, r.Problems), want)
@@ -154,6 +155,16 @@ func TestMistakesInATable(t *testing.T) {
 
 func TestALabelSheetBesideAMapIsStillASheet(t *testing.T) {
 	importtest.Equal(t, "labels", importtest.ReadClean(t, "sheet", "session,task,label\nr1.7,7,fail", mapped(t, promptsMap)).Verdicts(), "r1.7/ =fail")
+}
+
+func TestATableOfLabelsByAMap(t *testing.T) {
+	r := importtest.ReadClean(t, "table", "who,task,llm,success,looping\nA,7,aster,yes,no\n", mapped(t, `
+id: [llm, task]
+labels:
+  - {rater: {path: who}, rubric: success, value: success}
+  - {rater: {path: who}, rubric: looping, value: looping}`))
+	importtest.Equal(t, "labels", r.Verdicts(), "aster.7/ A=yes\naster.7/ A=no")
+	importtest.Equal(t, "a sheet, with no session", r.Found[0].Sheet && r.Sessions == nil, true)
 }
 
 func TestATableGetsAStarterMap(t *testing.T) {

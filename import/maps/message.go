@@ -60,7 +60,14 @@ func (m *mapping) elements(sections []section, mayLack bool) (all []jsonscan.Val
 		for _, other := range sections[1:] {
 			m.note(other.path, list.Exists())
 		}
-		all, isList = append(all, list.List()...), isList || list.IsList()
+		isList = isList || list.IsList()
+		for _, element := range list.Elements() {
+			if element.IsList() && element.At(0).IsObject() { // messages may come in rounds
+				all = append(all, element.List()...)
+			} else {
+				all = append(all, element)
+			}
+		}
 		if strings.HasPrefix(list.Str(), "[{'") {
 			m.fail(fmt.Errorf("the messages at %s are written as Python prints them, not as JSON; save them with json.dumps", path.describe()))
 		}

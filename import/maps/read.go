@@ -2,10 +2,12 @@ package maps
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"candor/import/jsonscan"
+	"candor/import/rows"
 	"candor/import/source"
 )
 
@@ -15,8 +17,8 @@ type Reader struct {
 	// Format takes the file's values.
 	Format source.Format
 
-	uses    []use // set while the map's paths are being checked
-	isTable bool  // every value is text
+	uses  []use       // set while the map's paths are being checked
+	table *rows.Table // set for CSV and Excel, in which every value is text
 }
 
 // Reader returns a reader for one file.
@@ -194,11 +196,25 @@ func (m *mapping) factor(f *field) jsonscan.Value {
 	return first
 }
 
+var wholeNumber = regexp.MustCompile(`^-?\d+\.0$`)
+
+// factorText gives a table's number the text that it would have in JSON, so that 7.0 is 7.
+func (m *mapping) factorText(v jsonscan.Value) string {
+	text := source.Trim(v.Text())
+	if m.table == nil {
+		return text
+	}
+	if text = m.table.Number(text); wholeNumber.MatchString(text) {
+		return strings.TrimSuffix(text, ".0")
+	}
+	return text
+}
+
 // readID joins the id's parts with dots.
 func (m *mapping) readID() string {
 	var parts []string
 	for _, f := range m.id {
-		if part := source.Trim(m.first(f).Text()); part != "" {
+		if part := m.factorText(m.first(f)); part != "" {
 			parts = append(parts, part)
 		} else if !f.optional || m.groupBy == byID && len(m.id) == 1 {
 			m.fail(m.nothingAt(f))

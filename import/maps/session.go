@@ -21,6 +21,9 @@ func (r *Reader) readSession(in *source.Input, records []jsonscan.Value, raw []b
 		return []*source.Found{source.Failure("", errors.New("the record is an empty list"))}
 	}
 	m := &mapping{Reader: r, in: in, records: records}
+	if m.onlyLabels {
+		return m.readLooseLabels()
+	}
 	s := &sessions.Session{
 		ID: m.readID(), Model: m.factor(m.session["model"]).Text(), SubmissionTool: m.first(m.session["submission_tool"]).Text(),
 		Reference: m.first(m.session["reference"]).Text(), Error: m.errorText(m.first(m.session["error"])),
@@ -29,6 +32,9 @@ func (r *Reader) readSession(in *source.Input, records []jsonscan.Value, raw []b
 	parent := source.Trim(m.first(m.session["parent"]).Text())
 	mayLackMessages := s.Error != "" || parent != ""
 	s.Messages = m.readMessages(true, mayLackMessages)
+	if len(s.Messages) == 0 && m.table != nil && !mayLackMessages {
+		m.fail(errors.New("the row holds no message"))
+	}
 	var err error
 	if s.Condition, err = sessions.ParseCondition(m.factor(m.session["condition"]).Text()); err != nil {
 		m.fail(fmt.Errorf("%w; rename it with values (%s)", err, m.at(m.session["condition"])))
@@ -63,7 +69,7 @@ func (r *Reader) readSession(in *source.Input, records []jsonscan.Value, raw []b
 
 // errorText knows how a table, whose cells are all text, says that nothing failed.
 func (m *mapping) errorText(v jsonscan.Value) string {
-	if m.isTable && slices.Contains([]string{"", "false", "0", "0.0", "no", "none", "null", "nan", "na", "n/a"}, v.Keyword()) {
+	if m.table != nil && slices.Contains([]string{"", "false", "0", "0.0", "no", "none", "null", "nan", "na", "n/a"}, v.Keyword()) {
 		return ""
 	}
 	return message.ErrorText(v)
@@ -74,12 +80,14 @@ func (m *mapping) readTags(s *sessions.Session) (objects []jsonscan.Value) {
 	for _, tag := range m.tags {
 		found := m.factor(tag.field)
 		object := found
-		if m.isTable || m.in.Metadata != nil { // CSV, Excel or Parquet, which may keep an object as text
+		if m.table != nil || m.in.Metadata != nil { // CSV, Excel or Parquet, which may keep an object as text
 			object = found.Embedded()
 		}
 		if !tag.named && object.IsObject() {
 			source.AddTags(s, object)
 			objects = append(objects, object)
+		} else if m.table != nil {
+			s.Tags.Set(tag.name, m.factorText(found))
 		} else {
 			s.Tags.Set(tag.name, found.Text())
 		}
@@ -142,58 +150,9 @@ func (m *mapping) readFollowup(s *section, e member) (f sessions.Followup, trace
 	}
 	f.Name = cmp.Or(source.Trim(m.part(s, e.Value, "name").Text()), source.Trim(e.key), sessions.QuestionName(f.Question))
 	// In a table, an empty cell is how a row lacks something.
-	traced = s.path != nil || s.when != nil || f.Error != "" || !answer.IsNull() || answer.Exists() && !m.isTable && m.groupBy == ""
+	traced = s.path != nil || s.when != nil || f.Error != "" || !answer.IsNull() || answer.Exists() && m.table == nil && m.groupBy == ""
 	if answer.IsNull() {
 		f.Error = cmp.Or(f.Error, sessions.NoAnswer)
 	}
 	return f, traced
-}
-
-// readLabels adds the labels within v, and returns those that could not be read.
-func (m *mapping) readLabels(found *source.Found, sections []section, v jsonscan.Value, item labels.Item) (bad []*source.Found) {
-	for i := range sections {
-		s := &sections[i]
-		for _, element := range m.described(s, v) {
-			verdict := m.part(s, element.Value, "value", "label")
-			if !element.IsNested() && s.fields["value"] == nil { // {"ana": "admit"}
-				verdict = element.Value
-			}
-			e := labels.Entry{
-				Item: item, Rater: cmp.Or(m.part(s, element.Value, "rater").Text(), element.key), Kind: labels.Kind(m.part(s, element.Value, "kind").Text()),
-				Rubric: m.part(s, element.Value, "rubric").Text(), Value: source.Trim(verdict.Text()), Note: m.part(s, element.Value, "note", "reason").Text(), Blind: true,
-			}
-			if e.Value == "" {
-				continue
-			}
-			if len(found.Labels)+len(bad) >= source.MaxLabels {
-				m.fail(source.ErrManyLabels)
-				return nil
-			}
-			if err := e.Normalise(); err != nil {
-				bad = append(bad, source.Failure("", err))
-			} else {
-				m.addLabel(found, e)
-			}
-		}
-	}
-	return bad
-}
-
-// addLabel takes a label once, though each of a session's rows may repeat it.
-func (m *mapping) addLabel(found *source.Found, e labels.Entry) {
-	if m.groupBy != "" {
-		voter := [...]string{e.Item.Name(), e.Rater, e.Rubric}
-		if earlier, ok := m.given[voter]; ok {
-			if earlier != e.Value {
-				m.fail(fmt.Errorf("one rater labels this session both %q and %q; a label is on a whole session, so pick its record with when",
-					source.Clip(earlier), source.Clip(e.Value)))
-			}
-			return
-		}
-		if m.given == nil {
-			m.given = map[[3]string]string{}
-		}
-		m.given[voter] = e.Value
-	}
-	found.Labels = append(found.Labels, e)
 }

@@ -102,7 +102,7 @@ func trimmed(cells []string) []string {
 
 // Rows gives each row below the header as a JSON object, in which an empty cell is null.
 func (t *Table) Rows(yield func(jsonscan.Piece, error) bool) {
-	t.reader.isTable = true
+	t.reader.table = &t.Table
 	for _, f := range t.reader.columns {
 		if first := slices.IndexFunc(t.headings, f.reads); first >= 0 && slices.ContainsFunc(t.headings[first+1:], func(h string) bool { return sameHeading(h, t.headings[first]) }) {
 			yield(jsonscan.Piece{}, fmt.Errorf("line %d: two columns are headed %q; rename or remove one", t.line, source.Clip(t.headings[first])))

@@ -127,6 +127,10 @@ func (t *Transcript) otherKeys(m jsonscan.Value, k *keys, called bool) {
 			if !t.hasThought(v.Text()) {
 				t.Think(v.Text())
 			}
+		case slices.Contains(callKeys, name) && t.draft.Role == sessions.ToolRole: // a result may repeat the call that it answers
+			if t.calls == 0 {
+				t.show(key, v)
+			}
 		case slices.Contains(callKeys, name):
 			if !called || name == "invalidtoolcalls" {
 				t.addCallsOrShow(key, v)
@@ -173,8 +177,17 @@ func (t *Transcript) addCallsOrShow(key string, v jsonscan.Value) {
 	}
 }
 
-// addCall adds a call, and hides nothing of one whose keys are spelled oddly.
-func (t *Transcript) addCall(v jsonscan.Value) { t.Call(t.decodeCall(v)) }
+// addCall adds a call. A Loose transcript hides nothing of one whose keys are spelled
+// oddly, and takes one only once if a message lists it both as a part and as a call.
+func (t *Transcript) addCall(v jsonscan.Value) {
+	c := t.decodeCall(v)
+	isRepeat := func(other sessions.Call) bool {
+		return other.ID == c.ID && other.Name == c.Name && sessions.SameJSON(other.Arguments, c.Arguments)
+	}
+	if !t.Loose || t.Verbatim || c.ID == "" || !slices.ContainsFunc(t.draft.Calls[:min(len(t.draft.Calls), 100)], isRepeat) {
+		t.Call(c)
+	}
+}
 
 var callDetails = []string{
 	"id", "callid", "toolcallid", "tooluseid", "type", "index", "status", "state", "name", "toolname", "functionname", "tool", "function",

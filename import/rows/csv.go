@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"candor/import/source"
@@ -18,7 +19,7 @@ import (
 func FindCSV(in *source.Input, head []byte, enough int, score func(cells []string) int) (table Table, best int) {
 	bestLine := 0
 	for _, separator := range ",;\t|" {
-		d := dialect{separator, endsLinesInReturns(head)}
+		d := dialect{separator: separator, returns: endsLinesInReturns(head)}
 		rows := newCSVRows(bytes.NewReader(head), d)
 		for range MaxTitleRows {
 			row, err := rows.next()
@@ -31,6 +32,7 @@ func FindCSV(in *source.Input, head []byte, enough int, score func(cells []strin
 				better = row.Line < bestLine
 			}
 			if better {
+				d.spaced = separator != '\t' && isSpaced(row.Cells)
 				table, best, bestLine = csvTable(in, d), n, row.Line
 			}
 		}
@@ -42,6 +44,11 @@ func FindCSV(in *source.Input, head []byte, enough int, score func(cells []strin
 type dialect struct {
 	separator rune
 	returns   bool // lines end in CR alone, as Excel for Mac writes them
+	spaced    bool // a space follows each separator
+}
+
+func isSpaced(header []string) bool {
+	return len(header) > 1 && !slices.ContainsFunc(header[1:], func(cell string) bool { return !strings.HasPrefix(cell, " ") })
 }
 
 func endsLinesInReturns(head []byte) bool {
@@ -102,7 +109,7 @@ type csvRows struct {
 func newCSVRows(in io.Reader, d dialect) *csvRows {
 	c := &csvRows{in: in, dialect: d}
 	c.csv = csv.NewReader(c)
-	c.csv.Comma, c.csv.FieldsPerRecord = d.separator, -1
+	c.csv.Comma, c.csv.FieldsPerRecord, c.csv.TrimLeadingSpace = d.separator, -1, d.spaced
 	return c
 }
 

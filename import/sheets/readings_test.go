@@ -67,6 +67,15 @@ func TestWhatSeveralColumnsOfLabelsMean(t *testing.T) {
 	}
 }
 
+func TestNumbersAsPeopleWriteThem(t *testing.T) {
+	for sheet, want := range map[string]string{
+		"session;label\na;0,5\nb;１\nc;NA\nd;NaN\nTotal;1,5": "//=0.5 //=1",
+		"session,label\na,\"1,2\"\nb,NA\nc,yes":             "//=1,2 //=NA //=yes",
+	} {
+		importtest.Equal(t, sheet, reading(sheet, sheets.Choices{}), want)
+	}
+}
+
 func TestOnlyAnIDThatCandorMadeIsAnEntrys(t *testing.T) {
 	const made = "n0123456789abcdef"
 	for file, want := range map[string]string{

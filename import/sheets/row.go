@@ -6,10 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"candor/import/rows"
 
 	"candor/import/jsonscan"
 
@@ -79,7 +80,7 @@ func (c *row) entry() (e labels.Entry, err error) {
 	if rounded.MatchString(e.Session) {
 		return e, fmt.Errorf("the session %s is a number that a spreadsheet has rounded; format the column as text and enter it again", e.Session)
 	}
-	if slices.Contains(formulaErrors, e.Value) || slices.Contains(formulaErrors, e.Session) {
+	if rows.IsFormulaError(e.Value) || rows.IsFormulaError(e.Session) {
 		return e, errors.New("the row holds a spreadsheet's error in place of a session or a label")
 	}
 	if c[colBlind] != "" {
@@ -97,5 +98,3 @@ func (c *row) entry() (e labels.Entry, err error) {
 	}
 	return e, cmp.Or(source.ReadBasis(&e, c[colFingerprint], c[colEvidence], c[colParts], c[colNoReasoning]), e.Normalise())
 }
-
-var formulaErrors = []string{"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"candor/import/rows"
 	"candor/import/source"
@@ -155,16 +156,44 @@ func (s *sheet) read(l *layout, row rows.Row) error {
 		return s.send(row.Line, source.Failure("", row.Err))
 	}
 	c := s.plan.layout.row(row.Cells)
+	if slices.Contains(summaryRows, strings.ToLower(source.Trim(c[colSession]))) && c[colID] == "" && s.proved {
+		return s.send(row.Line, source.Notice("the row %q sums up the others, and was not read", source.Trim(c[colSession])))
+	}
 	for _, labelled := range s.plan.columns {
 		if labelled.at >= len(row.Cells) && c[colAction] == "" {
 			continue
 		}
-		if err := s.sendRow(row.Line, s.plan.fill(c, labelled, row.Cells)); err != nil {
+		one := s.plan.fill(c, labelled, row.Cells)
+		if err := s.tidyLabel(&one, labelled.at); err != nil {
+			return err
+		}
+		if err := s.sendRow(row.Line, one); err != nil {
 			return err
 		}
 		c[colRubricJSON] = ""
 	}
 	return nil
+}
+
+var summaryRows = []string{"total", "totals", "total:", "grand total", "sum", "average", "mean"}
+
+// tidyLabel reads a number as people and programs write it. NA is no label in a column
+// of numbers; in any other, it may well stand for "not applicable".
+func (s *sheet) tidyLabel(c *row, column int) error {
+	if c[colID] != "" { // candor wrote it
+		return nil
+	}
+	label := s.table.Number(source.Trim(c[colLabel]))
+	c[colLabel] = label
+	if !rows.IsNaN(label) && !isNA(label) {
+		return nil
+	}
+	profiles, err := s.profile(s.layout)
+	if err != nil || isNA(label) && !profiles[column].isNumeric() {
+		return err
+	}
+	c[colLabel] = ""
+	return s.send(0, source.Notice("cells that hold %s were taken for empty", label))
 }
 
 func (s *sheet) makePlan() (err error) {

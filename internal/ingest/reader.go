@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	importer "candor/import"
+	"candor/import/message"
 )
 
 // A batch is one write. These keep it short enough for a label to wait for.
@@ -31,6 +32,9 @@ func (b *batcher) add(it found) error {
 	b.size += len(it.Raw)
 	for _, companion := range it.Companions {
 		b.size += len(companion)
+	}
+	if it.Session != nil { // many empty steps take far more memory than their bytes
+		b.size += max(0, 64*message.Length(it.Session.Messages)-len(it.Raw))
 	}
 	for i := range it.Labels {
 		b.size += len(it.Labels[i].Note)
