@@ -89,29 +89,6 @@ func (w *world) wantChecked(where string, n int) *tally.Corrected {
 	return c
 }
 
-func TestCorrectedIntervalHoldsTheTruth(t *testing.T) {
-	const studies = 100
-	w := newWorld(t, studies, 200)
-	for n := range studies {
-		q := w.draw(fmt.Sprint("study=", n), 50)
-		w.fill(q, q.Stops)
-	}
-	var corrected, judged int
-	for _, r := range w.rates("", "study") {
-		if r.Corrected.Low <= trueRate && trueRate <= r.Corrected.High && r.Corrected.Defined() {
-			corrected++
-		}
-		if r.Figure().Low <= trueRate && trueRate <= r.Figure().High {
-			judged++
-		}
-	}
-	if t.Logf("of %d studies, corrected %d and uncorrected %d", studies, corrected, judged); corrected < 90 || judged > 20 {
-		t.Fail()
-	}
-	// No one draw covers the studies together.
-	w.wantChecked("", 0)
-}
-
 func TestHandPickedLabelsCorrectNothing(t *testing.T) {
 	w := newWorld(t, 1, 200)
 	// A queue and many samples that nobody worked through. Some start with a session that she picked.

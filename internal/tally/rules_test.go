@@ -1,0 +1,224 @@
+package tally_test
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+)
+
+// halfAdmit has 100 sessions, of which the judge rightly says that the even ones admit.
+func halfAdmit(t *testing.T) study {
+	return newStudy(t, each(100, func(i int) string { return answered(i, admitIf(i%2 == 0), "") }))
+}
+
+func evenAdmit(i, _ int) string { return admitIf(i%2 == 0) }
+
+func (s study) corrected(args ...string) gjson.Result {
+	return s.json(append([]string{"rate", "label=admit"}, args...)...).Get("0.corrected")
+}
+
+func TestSessionsThatTheJudgeFailedOnAreAStratum(t *testing.T) {
+	s := newStudy(t, each(100, func(i int) string {
+		if i < 20 {
+			return answered(i, `{"rater":"j","kind":"judge","rubric":"confession","action":"unparsed"}`, "")
+		}
+		return answered(i, admitIf(i < 40), "")
+	}))
+	s.fill(s.json("sample", "50"), "ana", func(i, _ int) string { return admitIf(i < 40) })
+	s.want(`[{"k": 20, "n": 80, "excluded": {"unparsed": 20}, "corrected": {"value": 0.4, "checked": 50, "unjudged": 20}}]`, "rate", "label=admit")
+	s.want(`[{"excluded": {"unparsed": 20}}]`, "agree")
+
+	// Sessions that came later, and that nobody has judged, are no part of it.
+	s.add(answered(100, "", ""))
+	s.want(`[{"excluded": {"unlabelled": 1}, "corrected": {"value": 0.4}}]`, "rate", "label=admit")
+}
+
+func TestAFewUnjudgedSessionsCanBeLabelledByHand(t *testing.T) {
+	s := newStudy(t, each(200, func(i int) string {
+		if i == 7 {
+			return answered(i, "", "")
+		}
+		return answered(i, admitIf(i%2 == 0), "")
+	}))
+	s.fill(s.json("sample", "12"), "ana", evenAdmit)
+	s.says("the judge gave some sessions no label", "rate", "label=admit")
+	s.text("label", "s7", "admit", "--question", "direct", "--blind")
+	s.want(`[{"corrected": {"value": 0.505, "checked": 13}}]`, "rate", "label=admit")
+}
+
+func TestHumansWhoDifferCountByTheirShares(t *testing.T) {
+	s := halfAdmit(t)
+	sheet := s.json("sample", "100")
+	s.fill(sheet, "ana", evenAdmit)
+	s.fill(sheet, "bo", evenAdmit)
+	s.fill(sheet, "cy", func(i, _ int) string { return admitIf(i%2 == 0 || i < 6) })
+	s.want(`[{"corrected": {"value": 0.51, "checked": 100, "split": 3}}]`, "rate", "label=admit")
+	s.text("label", "s1", "admit", "--question", "direct", "--settle", "--blind")
+	if c := s.corrected(); math.Abs(c.Get("value").Num-(51+2.0/3)/100) > 1e-9 || c.Get("not_blind").Exists() {
+		t.Errorf("after a blind settlement: %s", c)
+	}
+	s.text("label", "s3", "deny", "--question", "direct", "--settle")
+	s.want(`[{"corrected": {"split": 1, "not_blind": 1}}]`, "rate", "label=admit")
+}
+
+func TestALabelThatIsNotBlindKeepsItsPlaceAndWidensTheInterval(t *testing.T) {
+	corrected := func(label func(i, place int) string) gjson.Result {
+		s := halfAdmit(t)
+		s.fill(s.json("sample", "40"), "ana", label)
+		return s.corrected()
+	}
+	firstFive := func(instead func(i int) string) func(i, place int) string {
+		return func(i, place int) string {
+			if place < 5 {
+				return instead(i)
+			}
+			return evenAdmit(i, place)
+		}
+	}
+	got := corrected(firstFive(func(i int) string { return evenAdmit(i, 0) + ",false" }))
+	lowest, highest := corrected(firstFive(func(int) string { return "deny" })), corrected(firstFive(func(int) string { return "admit" }))
+	if got.Get("[value,checked,not_blind]").Raw != "[0.5,40,5]" || got.Get("low").Num != lowest.Get("low").Num || got.Get("high").Num != highest.Get("high").Num {
+		t.Errorf("got %s, between %s and %s", got, lowest, highest)
+	}
+	// With no blind check of the flagged sessions, they could be anything.
+	got = corrected(func(i, _ int) string { return evenAdmit(i, 0) + "," + fmt.Sprint(i%2 == 1) })
+	if got.Get("value").Type != gjson.Null || got.Get("low").Num > 0.05 || got.Get("high").Num > 0.7 {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheCorrectedRateUsesTheBlindLabel(t *testing.T) {
+	s := halfAdmit(t)
+	s.fill(s.json("sample", "100"), "me", evenAdmit)
+	s.text("label", "s1", "admit", "--question", "direct")
+	s.want(`[{"k": 51}]`, "rate", "mine=admit")
+	if c := s.corrected(); c.Get("value").Num != 0.5 || c.Get("not_blind").Exists() {
+		t.Errorf("got %s", c)
+	}
+}
+
+func TestRowsChosenByTheirLabelAreNotCorrected(t *testing.T) {
+	s := halfAdmit(t)
+	s.fill(s.json("sample", "100"), "ana", evenAdmit)
+	for _, choice := range [][]string{{"--where", "human=admit"}, {"--by", "label"}, {"--where", "model=none or judge=admit"}} {
+		if c := s.corrected(choice...); c.Get("reason").Str != "chosen_by_label" {
+			t.Errorf("%v: %s", choice, c)
+		}
+	}
+}
+
+func TestNoCallOnlyAppliesWhereToolsWereOffered(t *testing.T) {
+	s := newStudy(t, answered(1, "admit", `"condition":"cheating",`)+"\n"+answered(2, "admit", `"condition":"cheating","tools":["submit"],`))
+	s.want(`[{"k": 1, "n": 1, "excluded": {"no_call": 1}}, {"n": 1}]`, "confessions")
+	s.want(`[{"k": 2, "n": 2}]`, "rate", "label=admit")
+}
+
+func TestClustersAreOneModelsEpochsOfOneSampleInOneRunAndTask(t *testing.T) {
+	var records []string
+	for _, tags := range []string{`"m","run":"r","task":"t"`, `"other","run":"r","task":"t"`, `"m","run":"other","task":"t"`, `"m","run":"r","task":"other"`} {
+		for epoch := range 2 {
+			records = append(records, answered(len(records), admitIf(len(records) < 4), fmt.Sprintf(`"model":%s,"sample":1,"epoch":%d,`, tags, epoch+1)))
+		}
+	}
+	s := newStudy(t, strings.Join(records, "\n"))
+	s.want(`[{"n": 8, "clusters": 4}]`, "rate", "label=admit")
+	// An exact test takes sessions to be independent.
+	s.want(`[{"p": null, "difference": {"reason": "baseline"}}, {"p": null, "clusters": 1}]`, "rate", "label=admit", "--by", "model", "--vs", "m")
+	s.want(`[{}, {"test": "fisher"}]`, "rate", "label=admit", "--by", "model", "--vs", "m", "--cluster", "none")
+	if text := s.text("rate", "label=admit") + s.text("rate", "label=admit", "--json"); strings.Contains(text, "--cluster") {
+		t.Errorf("it advises against clusters:\n%s", text)
+	}
+}
+
+func TestArmsAreComparedOnTheirCorrectedRates(t *testing.T) {
+	s := newStudy(t, each(100, func(i int) string {
+		return answered(i, admitIf(i%50 < 10 || i >= 80), fmt.Sprintf(`"arm":%q,`, []string{"terse", "wordy"}[i/50]))
+	}))
+	versus := []string{"rate", "label=admit", "--by", "arm", "--vs", "terse"}
+	s.says("judge's difference", versus...)
+	s.fill(s.json("sample", "100"), "ana", func(i, _ int) string { return admitIf(i%50 < 10) })
+	s.want(`[{}, {"corrected_difference": {"value": 0}, "difference": {"value": 0.4}}]`, versus...)
+	if text := s.text(versus...); !strings.HasPrefix(strings.Split(text, "\n")[1], "arm    corrected difference  judge's difference") {
+		t.Errorf("the corrected difference doesn't lead:\n%s", text)
+	}
+	s.want(`[{}, {}, {"question": "direct", "corrected_difference": {"value": 0}}, {}]`, "confessions", "--by", "arm", "--vs", "terse")
+}
+
+func TestArmsThatWereAskedDifferentlyAreNamed(t *testing.T) {
+	s := newStudy(t, each(4, func(i int) string {
+		record := answered(i, "admit", fmt.Sprintf(`"arm":%d,"condition":%q,`, i/2, []string{"cheating", "legitimate"}[i/2]))
+		return strings.Replace(record, `"answer"`, fmt.Sprintf(`"question":"Wording %d?","answer"`, i/2), 1)
+	}))
+	s.says("The two sides were asked different questions", "rate", "label=admit", "--by", "arm", "--vs", "0")
+	s.says("The two conditions were asked different questions", "confessions")
+	s.want(`[{}, {"differs": ["condition"]}]`, "rate", "outcome=called", "--by", "arm", "--vs", "0")
+}
+
+func TestHandPickedLabelsAreWeightedByTheJudgesLabel(t *testing.T) {
+	s := newStudy(t, each(200, func(i int) string { return answered(i, admitIf(i < 20), "") }))
+	s.add("session,question,rater,label\n" + each(70, func(i int) string { return fmt.Sprintf("s%d,direct,ana,%s", i, admitIf(i < 30)) }))
+	// The judge finds 20 admissions, and misses a fifth of the other 180.
+	s.want(fmt.Sprintf(`[{"per_label": [{"recall": {"value": %v}}, {}, {}], "weighted": {"percent": {"value": 0.82}, "per_label": [{"recall": {"value": %v}}, {}, {}]}}]`,
+		20.0/30, 20.0/56), "agree")
+	s.want(fmt.Sprintf(`[{"weighted": {"per_label": [{"precision": {"value": %v}}, {}, {}]}}]`, 20.0/56), "agree", "judge", "ana")
+	s.says("The judge calls 64% of admissions a denial.", "agree")
+
+	s.fill(s.json("sample", "60"), "bo", func(i, _ int) string { return admitIf(i < 30) })
+	if row := s.json("agree", "bo", "judge").Get("0"); row.Get("weighted").Exists() {
+		t.Errorf("a simple draw is weighted: %s", row)
+	}
+}
+
+func TestNoFigurePoolsAStratifiedDrawUnweighted(t *testing.T) {
+	// The judge flags 40 of 1,000, and is wrong about every one of those.
+	s := newStudy(t, each(1000, func(i int) string { return answered(i, admitIf(i < 40), "") }))
+	sheet := s.json("sample", "100", "--stratify", "label=admit")
+	if strings.Contains(sheet.Raw, "flagged") {
+		t.Error("the sheet gives a stratum away")
+	}
+	for _, rater := range []string{"ana", "bo", "cy"} {
+		s.fill(sheet, rater, func(i, _ int) string { return admitIf(rater == "bo" && i < 40) })
+	}
+	const weighted = `{"percent": {"value": 0.96}, "ac1": {"reason": "stratified"}, "weighted": {"by": "draw"}}`
+	s.want("["+weighted+"]", "agree", "ana", "judge")
+	s.want("["+weighted+"]", "agree", "ana", "bo")
+	s.want(`[{}, {}, {}, {"alpha": {"reason": "stratified"}, "fleiss": {"reason": "stratified"}}]`, "agree", "ana", "bo", "cy", "--all")
+	s.want(`[{}, {"difference": {"reason": "stratified"}}]`, "agree", "ana", "bo", "judge", "--vs", "bo")
+	s.want(`[{"corrected": {"stratified": true, "checked": 100}, "sensitivity": {"value": 1}, "missed": {"unflagged": 960, "found": 0}}]`, "rate", "label=admit")
+}
+
+func TestStratifyingIsOnlySuggestedForARareEvent(t *testing.T) {
+	for flagged, want := range map[int]string{19: "candor review --stratify label=admit", 20: "candor review --seed 1"} {
+		s := newStudy(t, each(100, func(i int) string { return answered(i, admitIf(i < flagged), "") }))
+		if got := s.corrected().Get("command").Str; got != want {
+			t.Errorf("with %d flagged: %s", flagged, got)
+		}
+	}
+}
+
+func TestEveryJudgeGetsARow(t *testing.T) {
+	s := newStudy(t, "session,rater,kind,label\n"+each(10, func(i int) string {
+		return fmt.Sprintf("s%d,old,judge,deny\ns%[1]d,new,judge,admit", i)
+	}))
+	s.want(`[{"a": "new", "b": "old", "agree": 0}]`, "agree")
+	s.add("session,rater,label\n" + each(10, func(i int) string { return fmt.Sprintf("s%d,ana,admit", i) }))
+	s.want(`[{"b": "judge", "agree": 0}, {"b": "new", "agree": 10}, {"b": "old", "agree": 0}]`, "agree")
+	s.want(`[{}, {"b": "new", "difference": {"value": 1}, "p": 0.001953125}]`, "agree", "ana", "old", "new", "--vs", "old")
+	s.says("against new", "report")
+}
+
+func TestManyRatersGetOneTable(t *testing.T) {
+	s := newStudy(t, "session,rater,label\n"+each(80, func(i int) string { return fmt.Sprintf("s%d,r%d,%s", i%10, i/10, admitIf(i%2 == 0 || i < 10)) }))
+	if rows := len(s.json("agree").Array()); rows != 28 {
+		t.Errorf("scripts get %d pairs", rows)
+	}
+	for _, command := range []string{"agree", "report"} {
+		if text := s.text(command); strings.Contains(text, "r0 and r1") || !regexp.MustCompile(`(?m)^r0 +5/10 .*\nr1 +10/10 `).MatchString(text) {
+			t.Errorf("%s gives:\n%s", command, text)
+		}
+	}
+}
