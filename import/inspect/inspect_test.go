@@ -165,9 +165,9 @@ func TestEveryKindOfStepIsShown(t *testing.T) {
 		r.ask(start, r.says("a discarded reply"))
 		reply := r.says("", "helper a request for help")
 		reply["content"] = []object{{"type": "reasoning", "reasoning": "a private thought"}}
-		c := r.ask(start, reply)
+		r.ask(start, reply)
 		r.event("approval", "approver", "human", "decision", "approve", "explanation", "an approval")
-		c = c.with(r.runs(reply, 0, "a result", helper(r, "a prompt for the helper", func(c chat) chat { return r.acts(c, "bash a hidden command", "a hidden result") })))
+		r.runs(reply, 0, "a result", helper(r, "a prompt for the helper", func(c chat) chat { return r.acts(c, "bash a hidden command", "a hidden result") }))
 		r.event("sandbox", "action", "exec", "cmd", "a sandbox command")
 		r.event("compaction")
 		start = start.with(r.user("a summary"))
