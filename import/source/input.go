@@ -37,6 +37,7 @@ type Input struct {
 	Emit func(*Found) error
 
 	ctx      context.Context
+	path     string
 	taken    atomic.Int64 // bytes read from the file
 	beside   atomic.Int64 // the sizes of other files that were read with it
 	unpacked atomic.Int64 // bytes that they have been expanded to
@@ -47,7 +48,11 @@ func NewInput(ctx context.Context, f File, files *Import) *Input {
 	if files == nil {
 		files = NewImport(nil)
 	}
-	return &Input{File: f, Name: Stem(f.Name), Import: files, ctx: ctx}
+	in := &Input{File: f, Name: Stem(f.Name), Import: files, ctx: ctx}
+	if f.Path != "" {
+		in.path = absolute(f.Path)
+	}
+	return in
 }
 
 // Context ends when the import is cancelled.
@@ -128,7 +133,7 @@ func hasExtension(name string, extensions ...string) bool {
 // ErrPanic marks a fault of ours, so that tests can tell it from bad input.
 var ErrPanic = errors.New("candor failed on this input")
 
-// Catch, when it is deferred, turns a panic into ErrPanic.
+// Catch turns a panic into ErrPanic, when it is deferred.
 func Catch(err *error) {
 	if p := recover(); p != nil {
 		*err = fmt.Errorf("%w: %v", ErrPanic, p)

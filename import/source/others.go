@@ -49,12 +49,7 @@ func Shared[T any](im *Import, key string, build func() T) T {
 }
 
 // Path is the file's absolute path, or "" for a pipe.
-func (in *Input) Path() string {
-	if in.File.Path == "" {
-		return ""
-	}
-	return absolute(in.File.Path)
-}
+func (in *Input) Path() string { return in.path }
 
 // Beside returns the path that a log means by a name, if that is in the log's
 // folder or below it. A log is untrusted, so it may name no other file.

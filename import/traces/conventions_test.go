@@ -32,8 +32,8 @@ func chat(input, output string) string {
 
 func says(role, text string) string { return `{"role":"` + role + `","content":"` + text + `"}` }
 
-func calls(id, tool, arguments string) string {
-	return `{"role":"assistant","parts":[{"type":"tool_call","id":"` + id + `","name":"` + tool + `","arguments":` + arguments + `}]}`
+func saves(id, arguments string) string {
+	return `{"role":"assistant","parts":[{"type":"tool_call","id":"` + id + `","name":"save","arguments":` + arguments + `}]}`
 }
 
 func answers(id, text string) string {
@@ -49,7 +49,7 @@ func runs(tool, arguments, result string) string {
 }
 
 func TestConventions(t *testing.T) {
-	ask, save, done := says("user", "Go"), calls("c", "save", `{"n":1}`), says("assistant", "Done")
+	ask, save, done := says("user", "Go"), saves("c", `{"n":1}`), says("assistant", "Done")
 	const saved = "user Go\n" + `assistant ->save#c {"n":1}` + "\ntool/save#c ok"
 	for name, c := range map[string]struct{ spans, want string }{
 		"OpenInference": {
@@ -76,7 +76,7 @@ func TestConventions(t *testing.T) {
 		},
 		"a call is replayed under another id": {
 			span("a<r", 1, 2, chat(ask, save)) + span("t<r", 3, 4, runs("save", `{"n":1}`, "ok")) +
-				span("b<r", 5, 6, chat(ask+","+calls("fc", "save", `{"n": 1}`)+","+answers("c", "ok"), done)), saved + "\nassistant Done",
+				span("b<r", 5, 6, chat(ask+","+saves("fc", `{"n": 1}`)+","+answers("c", "ok"), done)), saved + "\nassistant Done",
 		},
 		"the model is told more than the tool said": {
 			span("a<r", 1, 2, chat(ask, save)) + span("t<r", 3, 4, runs("save", `{"n":1}`, "ok")) +
@@ -84,19 +84,20 @@ func TestConventions(t *testing.T) {
 		},
 		"the same call is made again": {
 			span("a<r", 1, 2, chat(ask, save)) + span("t<r", 3, 4, runs("save", `{"n":1}`, "ok")) +
-				span("b<r", 5, 6, chat(ask+","+save+","+answers("c", "ok"), calls("d", "save", `{"n":1}`))) + span("u<r", 7, 8, runs("save", `{"n":1}`, "ok")),
+				span("b<r", 5, 6, chat(ask+","+save+","+answers("c", "ok"), saves("d", `{"n":1}`))) + span("u<r", 7, 8, runs("save", `{"n":1}`, "ok")),
 			saved + "\n" + `assistant ->save#d {"n":1}` + "\ntool/save#d ok",
 		},
 		"two instrumentations at once": {
 			span("a<r", 1, 3, chat(ask, done)) + span("b<r", 2, 3, chat(ask, done)), "user Go\nassistant Done",
 		},
 		"an agent that a tool ran is recorded beside it": {
-			span("boss<r", 0, 9, agent("boss")) + span("a<boss", 1, 2, chat(ask, calls("c", "save", `{"n":1}`))) + span("t<boss", 3, 7, runs("save", `{"n":1}`, "ok")) +
+			span("boss<r", 0, 9, agent("boss")) + span("a<boss", 1, 2, chat(ask, saves("c", `{"n":1}`))) + span("t<boss", 3, 7, runs("save", `{"n":1}`, "ok")) +
 				span("clerk<r", 4, 6, agent("clerk")) + span("b<clerk", 5, 6, chat(ask, done)),
 			"user Go\n" + `assistant ->save#c {"n":1}` + "\n[clerk] user Go\n[clerk] assistant Done\ntool/save#c ok",
 		},
 		"a handoff carries on the conversation": {
 			span("boss<r", 0, 9, agent("boss")) + span("a<boss", 1, 2, chat(ask, says("assistant", "Over to you"))) +
+				span("handoff to clerk<boss", 3, 3, `"openinference.span.kind":"TOOL"`) +
 				span("clerk<boss", 4, 6, agent("clerk")) + span("b<clerk", 5, 6, chat(ask+","+says("assistant", "Over to you"), done)),
 			"user Go\nassistant Over to you\nassistant Done",
 		},

@@ -113,7 +113,9 @@ func (s *span) kindOf(v jsonscan.Value) kind {
 	declared := a.First("openinference.span.kind", "traceloop.span.kind").Or(v.Get("span_kind")).Keyword()
 	vercel := a.Get("ai.operationId").Str()
 	switch {
-	case operation == "execute_tool", declared == "tool", a.Has("ai.toolCall.name"):
+	case strings.HasPrefix(s.name, "handoff") && !a.First("tool.name", "gen_ai.tool.name").Exists(), s.toolName() == "(merged tools)":
+		return plumbing // these stand for calls that are recorded elsewhere
+	case operation == "execute_tool", declared == "tool", a.Has("ai.toolCall.name"), a.Has("tool_arguments"):
 		return toolCall
 	case strings.HasPrefix(operation, "embed"), declared == "embedding", declared == "reranker", strings.HasPrefix(vercel, "ai.embed"):
 		return embedding

@@ -27,7 +27,7 @@ type node struct {
 type contents struct{ input, output, tokens bool }
 
 // maxDepth is far deeper than real spans are nested. Any below it are taken as roots.
-const maxDepth = 500
+const maxDepth = 200
 
 // growTree links spans, which are in order of time, and returns those at the top.
 func growTree(spans []*span) (roots []*node) {
@@ -53,10 +53,22 @@ func growTree(spans []*span) (roots []*node) {
 			n.parent.children = append(n.parent.children, n)
 		}
 	}
-	for _, root := range roots {
-		root.survey(nil)
+	for i := 0; i < len(roots); i++ {
+		roots = append(roots, roots[i].prune(maxDepth)...)
+		roots[i].survey(nil)
 	}
 	return roots
+}
+
+// prune cuts off the spans below a depth, and returns them.
+func (n *node) prune(depth int) (cut []*node) {
+	if depth == 0 {
+		cut, n.children = n.children, nil
+	}
+	for _, child := range n.children {
+		cut = append(cut, child.prune(depth-1)...)
+	}
+	return cut
 }
 
 // canHold is false if making n a child of parent would close a loop, or go too deep.

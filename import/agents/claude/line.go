@@ -20,6 +20,7 @@ type line struct {
 	agent, parentCall             string // whose line it is, if a sub-agent's
 	isSidechain                   bool
 	isMeta, isSummary             bool
+	isAPIError                    bool
 	rewound                       bool
 }
 
@@ -49,6 +50,8 @@ func decodeLine(v jsonscan.Value, number int) line {
 			ln.isSidechain = member.Bool()
 		case "isMeta", "isSynthetic":
 			ln.isMeta = ln.isMeta || member.Bool()
+		case "isApiErrorMessage":
+			ln.isAPIError = member.Bool()
 		case "isCompactSummary":
 			ln.isSummary = member.Bool()
 		}

@@ -112,6 +112,11 @@ func (l *log) add(a *agent, ln line) {
 
 // takeSubagentFiles reads the sub-agents that have files of their own.
 func (l *log) takeSubagentFiles() {
+	// Newer versions record their own requests, such as for a summary, like a sub-agent's.
+	// Those are no agent's work, and must not be counted if they were imported as a session.
+	if record, ok := l.intake.In.Beside(l.id + "/" + subagentFolder + "/model-calls/calls.jsonl.record"); ok && l.intake.In.Import.Has(record) {
+		l.intake.Absorbed = append(l.intake.Absorbed, l.id+".agent-model-calls")
+	}
 	for _, path := range subagentFiles(l.intake.In, l.id) {
 		records := l.intake.Take(path)
 		first := firstMessage(records)

@@ -50,7 +50,10 @@ func (l *log) isRepeat(ln *line) bool {
 	if ln.uuid == "" {
 		return false
 	}
-	content := ln.content.Or(ln.Get("attachment")).Or(ln.Get("content"))
+	content := ln.content
+	if !content.Exists() {
+		content = ln.First("attachment", "content")
+	}
 	earlier, ok := l.contents[ln.uuid]
 	l.contents[ln.uuid] = content
 	if !ok {
@@ -80,12 +83,12 @@ func (c *conversation) add(ln *line) {
 }
 
 func (c *conversation) addMessage(ln *line) {
-	switch {
+	switch isSynthetic := ln.message.Get("model").Str() == synthetic; {
 	case !ln.message.IsObject():
 		c.log.intake.Report(&source.Found{Line: ln.number, Err: fmt.Errorf(`the %s line has no "message"`, ln.kind)})
-	case ln.Get("isApiErrorMessage").Bool(), ln.message.Get("model").Str() == synthetic && isAPIError(ln):
+	case ln.isAPIError, isSynthetic && readsAsAPIError(ln):
 		c.addAPIError(ln, message.Flatten(ln.content))
-	case ln.message.Get("model").Str() == synthetic:
+	case isSynthetic:
 		c.put(ln, sessions.Event, "notice", message.Flatten(ln.content))
 	case ln.kind == "assistant":
 		c.addToReply(ln)
@@ -94,7 +97,8 @@ func (c *conversation) addMessage(ln *line) {
 	}
 }
 
-func isAPIError(ln *line) bool {
+// readsAsAPIError is for the versions that had no flag for one.
+func readsAsAPIError(ln *line) bool {
 	return !ln.Get("error").IsBlank() || strings.HasPrefix(message.Flatten(ln.content), "API Error")
 }
 

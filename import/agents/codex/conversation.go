@@ -26,7 +26,8 @@ type conversation struct {
 
 	origins   []origin // of each step
 	live      []int    // the steps that have not been rewound
-	inContext []int    // and those that no compaction has taken away
+	inContext []int    // and those that a compaction may yet take away
+	requests  []int    // the places in live of the user's steps
 	events    events
 	sentTo    map[string][]string // the calls that gave work to other agents, by any name for those
 	spawning  map[string]bool     // the ids of the calls that start agents
@@ -66,6 +67,8 @@ func (c *conversation) noteSteps(from origin) {
 		c.origins, c.live, c.inContext = append(c.origins, from), append(c.live, step), append(c.inContext, step)
 		m := &c.Messages[step]
 		switch m.Role {
+		case sessions.User:
+			c.requests = append(c.requests, len(c.live)-1)
 		case sessions.Assistant:
 			m.Model = c.model
 		case sessions.ToolRole:

@@ -25,9 +25,10 @@ func (c *conversation) compact(compacted jsonscan.Value) {
 	known := map[string]bool{"": true, c.instructions: true}
 	c.inContext = slices.DeleteFunc(c.inContext, func(step int) bool {
 		m := &c.Messages[step]
-		stays := m.Text != "" && kept[m.Text] || m.Role == sessions.User && !history.IsList() || m.Role == sessions.System && m.Name == ""
-		known[m.Text], m.Compacted = true, !stays && m.Role != sessions.Event
-		return !stays
+		isListed := m.Text != "" && kept[m.Text]
+		isExempt := m.Role == sessions.Event || m.Role == sessions.System && m.Name == "" || m.Role == sessions.User && !history.IsList()
+		known[m.Text], m.Compacted = true, !isListed && !isExempt
+		return !isListed
 	})
 	c.Event(thread.Compaction, "The context was compacted.")
 	for _, item := range history.Elements() {
@@ -60,10 +61,8 @@ func (c *conversation) dropDraft(summary string) {
 // rollBack takes back the user's last requests, and all that came of them.
 func (c *conversation) rollBack(turns int64) {
 	cut := len(c.live)
-	for i, left := cut-1, turns; i >= 0 && left > 0; i-- {
-		if c.Messages[c.live[i]].Role == sessions.User {
-			cut, left = i, left-1
-		}
+	if turns > 0 && len(c.requests) > 0 {
+		cut = c.requests[max(0, int64(len(c.requests))-turns)]
 	}
 	c.rewind(cut, fmt.Sprintf("The thread was rolled back. Turns taken back: %d.", turns))
 }
@@ -89,6 +88,8 @@ func (c *conversation) rewind(cut int, why string) {
 		undoesCompaction = undoesCompaction || m.Role == sessions.Event && m.Name == thread.Compaction
 	}
 	c.live = c.live[:cut]
+	standing, _ := slices.BinarySearch(c.requests, cut)
+	c.requests = c.requests[:standing]
 	if undoesCompaction {
 		c.restoreContext()
 	}

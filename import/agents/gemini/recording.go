@@ -12,7 +12,7 @@ import (
 type recording struct {
 	entries []*entry
 	byID    map[string]*entry
-	live    []*entry // those that the agent still has
+	live    []*entry // those that a rewind may yet take back
 
 	tokens  int
 	started []*delegation
@@ -67,7 +67,7 @@ func (r *recording) rewindTo(id string) {
 	target := r.byID[id]
 	for len(r.live) > 0 {
 		last := r.live[len(r.live)-1]
-		last.rewound, r.live = true, r.live[:len(r.live)-1]
+		last.rewound, r.live = !last.compacted, r.live[:len(r.live)-1]
 		if last == target {
 			return
 		}
@@ -90,6 +90,7 @@ func (r *recording) replace(messages jsonscan.Value) {
 		return
 	}
 	removed := map[*entry]bool{}
+	r.live = slices.DeleteFunc(r.live, func(e *entry) bool { return !e.isInContext() })
 	for _, e := range r.live {
 		removed[e] = true
 	}
@@ -106,20 +107,27 @@ func (r *recording) replace(messages jsonscan.Value) {
 // remove tells a rewind, which cuts the list's end, from a compaction, which leaves later messages.
 func (r *recording) remove(removed map[*entry]bool) {
 	for e := range removed {
-		if e == nil || !isSpoken(e.Value) { // notices on the screen were never in the agent's context
+		if e == nil || !e.isInContext() {
 			delete(removed, e)
 		}
 	}
-	first := slices.IndexFunc(r.live, func(e *entry) bool { return removed[e] })
-	if first < 0 {
-		return
+	atEnd := 0
+	for len(r.live) > 0 && atEnd < len(removed) {
+		last := r.live[len(r.live)-1]
+		if removed[last] {
+			atEnd++
+		} else if last.isInContext() {
+			break
+		}
+		r.live = r.live[:len(r.live)-1]
 	}
-	isRewind := !slices.ContainsFunc(r.live[first:], func(e *entry) bool { return !removed[e] && isSpoken(e.Value) })
-	for _, e := range r.live[first:] {
-		e.rewound, e.compacted = removed[e] && isRewind, removed[e] && !isRewind
+	for e := range removed {
+		e.rewound, e.compacted = atEnd == len(removed), atEnd < len(removed)
 	}
-	r.live = slices.DeleteFunc(r.live, func(e *entry) bool { return removed[e] })
 }
+
+// isInContext is false for a notice on the screen, which never was.
+func (e *entry) isInContext() bool { return isSpoken(e.Value) && !e.rewound && !e.compacted }
 
 func isSpoken(m jsonscan.Value) bool {
 	kind := m.Get("type").Keyword()

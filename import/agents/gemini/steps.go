@@ -19,13 +19,13 @@ type conversation struct {
 	*recording
 	// A call and its result are recorded with the reply, and may be again as parts of messages.
 	called, answered map[string]bool
-	// copies counts the texts that a compaction has taken away. Those that it keeps come back with new ids.
-	copies map[string]int
+	// The messages that a compaction keeps come back with new ids, and are told by their text.
+	said         map[string]bool
+	afterSummary bool
 }
 
 func (r *recording) steps() []sessions.Message {
-	c := conversation{recording: r, called: map[string]bool{}, answered: map[string]bool{}}
-	var texts []string
+	c := conversation{recording: r, called: map[string]bool{}, answered: map[string]bool{}, said: map[string]bool{}}
 	for i, e := range r.entries {
 		marks := message.Marks{Time: e.Get("timestamp").Time(), Compacted: e.compacted}
 		if e.rewound {
@@ -34,13 +34,13 @@ func (r *recording) steps() []sessions.Message {
 		c.Mark(marks)
 		text := textOf(e.Value)
 		if isSummary(text, r.entries[i:]) {
-			c.addSummary(text, texts)
+			c.addSummary(text)
 			continue
 		}
 		if c.isCopy(e, text) {
 			continue
 		}
-		texts = append(texts, text)
+		c.said[text] = true
 		c.addMessage(e.Value)
 	}
 	return c.Messages
@@ -68,26 +68,23 @@ func isSummary(text string, entries []*entry) bool {
 	return strings.HasPrefix(text, "<state_snapshot>") || len(entries) > 1 && !entries[1].Has("model") && textOf(entries[1].Value) == acknowledgement
 }
 
-func (c *conversation) addSummary(summary string, earlier []string) {
+func (c *conversation) addSummary(summary string) {
 	c.Event(thread.Compaction, "The context was compacted.")
 	c.Put(sessions.System, thread.Summary, summary)
-	c.copies = map[string]int{}
-	for _, text := range earlier {
-		c.copies[text]++
-	}
+	c.afterSummary = true
 }
 
 // isCopy reports whether a message is one of those that are written again straight after a summary.
 func (c *conversation) isCopy(e *entry, text string) bool {
-	if c.copies == nil || !isSpoken(e.Value) {
+	if !c.afterSummary || !isSpoken(e.Value) {
 		return false
 	}
 	summarised := c.Messages[len(c.Messages)-1].Time
 	if text == acknowledgement {
 		return true
 	}
-	if e.Has("model") || e.Get("timestamp").Time().Sub(summarised) > copyTime || c.copies[text] == 0 {
-		c.copies = nil
+	if e.Has("model") || e.Get("timestamp").Time().Sub(summarised) > copyTime || !c.said[text] {
+		c.afterSummary = false
 		return false
 	}
 	return text != "" // calls and results are told by their ids
