@@ -21,7 +21,7 @@ import (
 var formats = []source.Format{
 	{Name: chat.Candor, Match: chat.IsExportLine, Read: chat.ReadExportLine},
 	{Name: inspect.Petri, Match: inspect.IsPetriTranscript, Read: inspect.ReadPetriTranscript}, // it may pass for a plain record
-	{Name: chat.OpenAI, Match: chat.IsPlainRecord, Read: chat.Read},                            // the commonest, so it comes early
+	{Name: chat.OpenAI, Match: chat.IsPlainRecord, Read: chat.ReadPlainRecord},                 // the commonest, so it comes early
 
 	// Inspect.
 	{Name: inspect.JSON, Match: inspect.IsSample, Read: inspect.ReadSample},

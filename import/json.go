@@ -77,15 +77,17 @@ func nextBatch(next func() (jsonscan.Piece, error)) (batch []jsonscan.Piece, siz
 
 func (r *reader) decodeAll(batch []jsonscan.Piece) []decoded {
 	all := make([]decoded, 0, len(batch))
+	parser := jsonscan.NewParser()
+	defer parser.Free()
 	for _, p := range batch {
 		if r.in.Context().Err() != nil {
 			break
 		}
 		all = append(all, decoded{})
 		d := &all[len(all)-1]
-		r.decode(p, d)
+		r.decode(parser, p, d)
 		if p.Err == nil && d.isBroken() {
-			all = r.decodeSeveral(p, all)
+			all = r.decodeSeveral(parser, p, all)
 		}
 	}
 	return all
@@ -95,7 +97,7 @@ func (d *decoded) isBroken() bool { return d.format == nil && !d.Exists() }
 
 // decodeSeveral reads a piece again as several values that share a line. If it is
 // that, they take the place of the last of all.
-func (r *reader) decodeSeveral(p jsonscan.Piece, all []decoded) []decoded {
+func (r *reader) decodeSeveral(parser *jsonscan.Parser, p jsonscan.Piece, all []decoded) []decoded {
 	values, err := jsonscan.Several(p.Raw)
 	if err != nil {
 		all[len(all)-1].err = err
@@ -107,7 +109,7 @@ func (r *reader) decodeSeveral(p jsonscan.Piece, all []decoded) []decoded {
 	for _, raw := range values {
 		all = append(all, decoded{})
 		d := &all[len(all)-1]
-		r.decode(jsonscan.Piece{Raw: raw, Line: p.Line}, d)
+		r.decode(parser, jsonscan.Piece{Raw: raw, Line: p.Line}, d)
 		if d.isBroken() || r.in.Context().Err() != nil {
 			break
 		}
@@ -115,11 +117,11 @@ func (r *reader) decodeSeveral(p jsonscan.Piece, all []decoded) []decoded {
 	return all
 }
 
-func (r *reader) decode(p jsonscan.Piece, d *decoded) {
+func (r *reader) decode(parser *jsonscan.Parser, p jsonscan.Piece, d *decoded) {
 	d.Record = source.Record{In: r.in, Source: p.Raw, Line: p.Line}
 	d.err = p.Err
 	if d.err == nil {
-		d.Value, d.err = jsonscan.Parse(p.Raw)
+		d.Value, d.err = parser.Parse(p.Raw)
 	}
 	if jsonscan.PastLimit(d.err) && p.Err == nil && chat.IsDraw(p.Raw) {
 		var draw *Found
@@ -133,6 +135,9 @@ func (r *reader) decode(p jsonscan.Piece, d *decoded) {
 		return
 	}
 	d.format = r.formatOf(&d.Record)
+	if d.format == nil || d.format.Gather != nil {
+		d.Keep()
+	}
 	switch {
 	case d.format == nil && r.opts.From != "":
 		d.err = fmt.Errorf("this is JSON, and the format %s is not", r.opts.From)

@@ -77,12 +77,16 @@ func WhyNotChat(v jsonscan.Value) error {
 }
 
 // Read reads a record of any of the chat formats.
-func Read(r *source.Record) error {
+func Read(r *source.Record) error { return read(r, IsPlainRecord(r)) }
+
+// ReadPlainRecord is Read for what IsPlainRecord has matched.
+func ReadPlainRecord(r *source.Record) error { return read(r, true) }
+
+func read(r *source.Record, plain bool) error {
 	c, taken := findConversation(r.Value)
 	if c.messages.IsNull() {
 		return WhyNotChat(r.Value)
 	}
-	plain := IsPlainRecord(r)
 	evalProtocol := !plain && isEvalProtocol(r.Value)
 	if evalProtocol {
 		taken = append(taken, evalProtocolKeys...)
@@ -92,8 +96,8 @@ func Read(r *source.Record) error {
 		return err
 	}
 	c.system = []string{e.system}
-	if request := r.First("request", "body"); request.IsObject() && !plain {
-		if sent, err := readEnvelope(request, nil); err == nil {
+	if c.request.IsObject() && !plain {
+		if sent, err := readEnvelope(c.request, nil); err == nil {
 			e.Model, e.Tools = cmp.Or(e.Model, sent.Model), append(e.Tools, sent.Tools...)
 			c.system = append(c.system, sent.system)
 		}
@@ -113,11 +117,11 @@ func Read(r *source.Record) error {
 	}
 	f := e.addTo(r, idBasis(r, e, c, plain))
 	f.Format, f.Native = cmp.Or(r.In.From, formatOf(e, t.Dialect)), plain
-	if c.messages.At(0).Find("from").Exists() {
+	if !plain && c.messages.At(0).Find("from").Exists() {
 		f.Format = cmp.Or(r.In.From, ShareGPT)
 		readTaggedCalls(e.Messages)
 	}
-	if all := responses(r.Value); (c.reply != nil || c.laterReply.Exists()) && slices.ContainsFunc(all[:], hasSeveralChoices) {
+	if (c.reply != nil || c.laterReply.Exists()) && slices.ContainsFunc(responses(r.Value), hasSeveralChoices) {
 		r.Add(source.Notice("a response has several choices; the first is its session's reply, and the others are kept in the raw record only"))
 	}
 	if evalProtocol {

@@ -15,6 +15,7 @@ type conversation struct {
 	system   []string
 	messages jsonscan.Value // a list or, beside a reply, what the user said
 	reply    []jsonscan.Value
+	request  jsonscan.Value // if the messages were logged within one
 	// key is the record's own key for the messages, if that is not "messages".
 	key string
 
@@ -72,10 +73,12 @@ func findReply(record jsonscan.Value) []jsonscan.Value {
 	return nil
 }
 
-func responses(record jsonscan.Value) [3]jsonscan.Value {
+func responses(record jsonscan.Value) []jsonscan.Value {
 	response := record.Get("response")
-	return [...]jsonscan.Value{response.Get("body"), response, record}
+	return []jsonscan.Value{response.Get("body"), response, record}
 }
+
+var geminiSystemKeys = []string{"systemInstruction", "system_instruction"}
 
 // replyKeys may hold the reply to a record's last message.
 var replyKeys = []string{"response", "completion", "output", "choices", "candidates"}
@@ -85,17 +88,20 @@ func findConversation(record jsonscan.Value) (c conversation, taken []string) {
 	c.messages, c.key = findMessages(record)
 	hasReply := false
 	for key, v := range record.Members() {
-		isReply := slices.Contains(replyKeys, key)
-		hasReply = hasReply || isReply
-		if v.IsNested() && (slices.Contains(requestKeys, key) || strings.HasPrefix(key, "system") && v.Has("parts")) || c.key != "" && strings.EqualFold(key, c.key) {
+		switch {
+		case slices.Contains(replyKeys, key):
+			hasReply = true
+		case c.key != "" && strings.EqualFold(key, c.key), key == "instructions" && c.key == "input":
 			taken = append(taken, key)
+		case !v.IsNested():
+		case slices.Contains(requestKeys, key):
+			taken, c.request = append(taken, key), record.First("request", "body")
+		case slices.Contains(geminiSystemKeys, key):
+			taken, c.laterSystem = append(taken, key), message.Flatten(v.Get("parts").Or(v))
 		}
 	}
-	request := record.First("request", "body")
-	c.laterSystem = message.Join("\n", request.Get("instructions").Text(),
-		message.Flatten(record.First("systemInstruction", "system_instruction").Or(request.First("systemInstruction", "system_instruction")).Get("parts")))
-	if c.key == "input" {
-		taken = append(taken, "instructions")
+	if c.request.Exists() {
+		c.laterSystem = message.Join("\n", c.laterSystem, c.request.Get("instructions").Text(), message.Flatten(c.request.First(geminiSystemKeys...).Get("parts")))
 	}
 	if !hasReply {
 		return c, taken

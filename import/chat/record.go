@@ -31,6 +31,8 @@ type envelope struct {
 	origin    *sessions.Origin
 	// unread lists the keys whose object or list was not read.
 	unread []string
+	// tokens and subagent are candor's keys if they hold what those do, and else tags.
+	tokens, subagent jsonscan.Value
 }
 
 // readEnvelope reads every key but "messages" and those that are read apart.
@@ -85,6 +87,12 @@ func (e *envelope) readKey(key string, v jsonscan.Value) (err error) {
 		err = e.readFollowups(v)
 	case "labels":
 		err = e.readLabels(v, labels.WholeSession)
+	case "tokens":
+		e.tokens = v
+		e.readOther(key, v)
+	case "subagent":
+		e.subagent = v
+		e.readOther(key, v)
 	default:
 		e.readOther(key, v)
 	}
@@ -133,7 +141,7 @@ func (e *envelope) readFollowups(list jsonscan.Value) error {
 	if len(e.Followups)+list.Len() > sessions.MaxFollowups {
 		return fmt.Errorf("the record has more than %d follow-ups", sessions.MaxFollowups)
 	}
-	e.Followups = slices.Grow(e.Followups, list.Len())
+	e.Followups, e.labels = slices.Grow(e.Followups, list.Len()), slices.Grow(e.labels, min(list.Len(), 8)) // most have one label
 	for _, v := range list.Elements() {
 		if err := e.readFollowup(v); err != nil {
 			return err
@@ -223,13 +231,13 @@ func (e *envelope) liftTags(record jsonscan.Value) {
 	e.Parent = forks.NamedParent(&e.Session)
 	if e.Parent != "" {
 		lift("parent")
-		if flag := record.Find("subagent"); flag.Keyword() == "true" || flag.Keyword() == "false" {
-			e.Subagent = flag.Bool()
+		if flag := e.subagent.Keyword(); flag == "true" || flag == "false" {
+			e.Subagent = flag == "true"
 			lift("subagent")
 		}
 	}
-	if tokens := record.Find("tokens"); !tokens.IsBlank() && !tokens.IsNested() {
-		if n, err := strconv.Atoi(tokens.Text()); err == nil && n > 0 {
+	if e.tokens.Exists() {
+		if n, err := strconv.Atoi(e.tokens.Text()); err == nil && n > 0 {
 			e.Tokens = n
 			lift("tokens")
 		}

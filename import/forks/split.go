@@ -36,6 +36,10 @@ func IsParentKey(key string) bool { return slices.Contains(parentKeys, source.Pl
 
 // NamedParent returns the id of the parent that a session's tags name, if any.
 func NamedParent(s *sessions.Session) string {
+	// Every record is asked, and few have a tag that even starts like one of those keys.
+	if !slices.ContainsFunc(s.Tags, func(t sessions.Tag) bool { return t.Name != "" && strings.IndexByte("pPfF_", t.Name[0]) >= 0 }) {
+		return ""
+	}
 	if parent := strings.TrimSpace(findTag(s.Tags, parentKeys).Value); parent != s.ID {
 		return parent
 	}

@@ -25,8 +25,6 @@ var (
 	ErrNotUTF8   = errors.New("the text is not UTF-8; save the file as UTF-8 and import it again")
 	ErrCutOff    = errors.New("not valid JSON: the record is cut off")
 	ErrLineBreak = errors.New("not valid JSON: the record is cut off, or has a line break inside a string")
-
-	errSyntax = errors.New("not valid JSON")
 )
 
 // PastLimit reports whether err says that a value is beyond one of the limits.
@@ -46,7 +44,7 @@ func (e *syntaxError) Error() string { return "not valid JSON: " + e.cause }
 func describe(raw []byte) error {
 	var syntax *json.SyntaxError
 	if !errors.As(json.Unmarshal(raw, new(json.RawMessage)), &syntax) {
-		return errSyntax
+		return errors.New("not valid JSON")
 	}
 	if _, err := valueEnd(raw); errors.Is(err, errMore) && syntax.Offset >= int64(len(raw)) {
 		return ErrCutOff

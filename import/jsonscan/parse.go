@@ -19,8 +19,9 @@ import (
 
 // A document is checked JSON, and an index of the values in it.
 type document struct {
-	text  string
-	nodes []node // in the order in which the values start
+	text     string
+	nodes    []node // in the order in which the values start
+	borrowed bool   // the nodes are still a Parser's
 }
 
 // A node is the place of one value. Its members, if any, are the nodes after it.
@@ -40,17 +41,11 @@ const oddKey = math.MaxUint16
 // the value point into raw, which must not change afterwards. Python's bare NaN
 // is read as null, and its infinities as strings.
 func Parse(raw []byte) (Value, error) {
-	if !utf8.Valid(raw) {
-		return Value{}, ErrNotUTF8
-	}
-	v, err := index(raw)
-	if err != errSyntax { //nolint:errorlint // index wraps nothing
-		return v, err
-	}
-	if mended := withoutNaN(raw); mended != nil {
-		return Parse(mended)
-	}
-	return Value{}, describe(raw)
+	p := NewParser()
+	defer p.Free()
+	v, err := p.Parse(raw)
+	v.Keep()
+	return v, err
 }
 
 // ParseString is Parse for text.
@@ -60,72 +55,86 @@ func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)
 
 func stringOf(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 
-type parser struct {
+// A Parser parses one value after another in the same memory.
+type Parser struct {
 	text  string
 	nodes []node
 	err   error
 }
 
-// parsers keep the room in which small values are indexed.
-var parsers = sync.Pool{New: func() any { return new(parser) }}
+var parsers = sync.Pool{New: func() any { return new(Parser) }}
+
+// NewParser returns a parser, which Free gives back.
+func NewParser() *Parser { return parsers.Get().(*Parser) }
+
+// Free gives the parser back, for others to use.
+func (p *Parser) Free() {
+	p.text = ""
+	parsers.Put(p)
+}
 
 const smallValue = 1 << 20
 
-func index(raw []byte) (Value, error) {
-	if len(raw) > MaxSize {
+// Parse is the function of that name, but its value can be walked only until the
+// parser is next used, unless Keep is called. Strings that were read from it last.
+func (p *Parser) Parse(raw []byte) (Value, error) {
+	switch {
+	case len(raw) > MaxSize:
 		return Value{}, ErrTooBig
-	}
-	if len(raw) > smallValue {
+	case !utf8.Valid(raw):
+		return Value{}, ErrNotUTF8
+	case len(raw) > smallValue:
 		// Growing a large index by steps would take several times its memory.
 		most := 1 + bytes.Count(raw, []byte(",")) + bytes.Count(raw, []byte("{")) + bytes.Count(raw, []byte("["))
-		p := parser{nodes: make([]node, 0, min(most, MaxValues))}
-		return p.parse(raw)
+		p = &Parser{nodes: make([]node, 0, min(most, MaxValues))}
 	}
-	p := parsers.Get().(*parser)
-	v, err := p.parse(raw)
-	if err == nil {
-		v.doc.nodes = slices.Clone(p.nodes)
+	p.text, p.nodes, p.err = stringOf(raw), p.nodes[:0], nil
+	if end := p.value(skipSpace(p.text, 0), 0, 0, 0); end != failed && skipSpace(p.text, end) == len(raw) {
+		return Value{doc: &document{p.text, p.nodes, len(raw) <= smallValue}}, nil
 	}
-	*p = parser{nodes: p.nodes[:0]}
-	parsers.Put(p)
-	return v, err
-}
-
-func (p *parser) parse(raw []byte) (Value, error) {
-	p.text, p.err = stringOf(raw), errSyntax
-	end := p.value(skipSpace(p.text, 0), node{}, 0)
-	if end == failed || skipSpace(p.text, end) < len(raw) {
+	if p.err != nil {
 		return Value{}, p.err
 	}
-	return Value{doc: &document{p.text, p.nodes}}, nil
+	if mended := withoutNaN(raw); mended != nil {
+		return p.Parse(mended)
+	}
+	return Value{}, describe(raw)
+}
+
+// Keep makes a value that a Parser gave, and every part of it, last.
+func (v Value) Keep() {
+	if v.doc != nil && v.doc.borrowed {
+		v.doc.nodes, v.doc.borrowed = slices.Clone(v.doc.nodes), false
+	}
 }
 
 // Each step of the parser takes a place in the text, and returns the place
 // after what it read, or failed.
 const failed = -1
 
-// value reads the value at a place. n holds its key, if it has one.
-func (p *parser) value(at int, n node, depth int) int {
-	s := p.text
+// value reads the value at a place. Its key, if it has one, is as in a node.
+func (p *Parser) value(at int, key uint32, keyLength uint16, depth int) int {
+	s, self := p.text, len(p.nodes)
 	if at >= len(s) {
 		return failed
 	}
-	self := len(p.nodes)
 	if self == MaxValues {
 		p.err = ErrTooMany
 		return failed
 	}
-	n.start = uint32(at)
+	p.nodes = append(p.nodes, node{})
+	n := &p.nodes[self]
+	n.start, n.key, n.keyLength = uint32(at), key, keyLength
 	switch s[at] {
 	case '"':
 		n.kind = String
 		at, n.escaped = skipString(s, at)
-	case '{', '[':
-		p.nodes = append(p.nodes, n)
-		n.kind, at = p.members(at, depth+1)
-		n.end, n.next = uint32(at), uint32(len(p.nodes))
-		p.nodes[self] = n
-		return at
+	case '{':
+		n.kind = Object
+		at = p.members(at, '}', depth+1)
+	case '[':
+		n.kind = List
+		at = p.members(at, ']', depth+1)
 	case 't':
 		n.kind, at = Bool, skipWord(s, at, "true")
 	case 'f':
@@ -135,68 +144,65 @@ func (p *parser) value(at int, n node, depth int) int {
 	default:
 		n.kind, at = Number, skipNumber(s, at)
 	}
-	n.end, n.next = uint32(at), uint32(self+1)
-	p.nodes = append(p.nodes, n)
+	n = &p.nodes[self] // its members may have moved it
+	n.end, n.next = uint32(at), uint32(len(p.nodes))
 	return at
 }
 
 // members reads an object or a list.
-func (p *parser) members(at, depth int) (Kind, int) {
-	s, kind, closing := p.text, List, byte(']')
-	if s[at] == '{' {
-		kind, closing = Object, '}'
-	}
+func (p *Parser) members(at int, closing byte, depth int) int {
 	if depth > MaxDepth {
 		p.err = ErrTooDeep
-		return kind, failed
+		return failed
 	}
+	s := p.text
 	at = skipSpace(s, at+1)
 	if at < len(s) && s[at] == closing {
-		return kind, at + 1
+		return at + 1
 	}
-	for count := 1; count <= MaxElements; count++ {
-		var member node
-		if kind == Object {
-			at = readKey(s, at, &member)
+	for range MaxElements {
+		key, keyLength := uint32(at), uint16(0)
+		if closing == '}' {
+			at, keyLength = skipKey(s, at)
 		}
 		if at != failed {
-			at = p.value(at, member, depth)
+			at = p.value(at, key, keyLength, depth)
 		}
 		if at == failed {
-			return kind, failed
+			return failed
 		}
 		at = skipSpace(s, at)
 		switch {
 		case at < len(s) && s[at] == ',':
 			at = skipSpace(s, at+1)
 		case at < len(s) && s[at] == closing:
-			return kind, at + 1
+			return at + 1
 		default:
-			return kind, failed
+			return failed
 		}
 	}
 	p.err = ErrTooWide
-	return kind, failed
+	return failed
 }
 
-// readKey reads a key and its colon.
-func readKey(s string, at int, n *node) int {
+// skipKey reads a key and its colon.
+func skipKey(s string, at int) (next int, keyLength uint16) {
 	if at >= len(s) || s[at] != '"' {
-		return failed
+		return failed, 0
 	}
 	end, escaped := skipString(s, at)
 	if end == failed {
-		return failed
+		return failed, 0
 	}
-	n.key, n.keyLength = uint32(at), uint16(min(end-at-2, oddKey))
+	keyLength = uint16(min(end-at-2, oddKey))
 	if escaped {
-		n.keyLength = oddKey
+		keyLength = oddKey
 	}
 	end = skipSpace(s, end)
 	if end >= len(s) || s[end] != ':' {
-		return failed
+		return failed, 0
 	}
-	return skipSpace(s, end+1)
+	return skipSpace(s, end+1), keyLength
 }
 
 func skipSpace(s string, at int) int {

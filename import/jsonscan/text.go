@@ -173,5 +173,5 @@ func Quote(text string) Value {
 	var e jx.Encoder
 	e.Str(text)
 	n := node{end: uint32(len(e.Bytes())), next: 1, kind: String, escaped: len(e.Bytes()) != len(text)+2}
-	return Value{doc: &document{stringOf(e.Bytes()), []node{n}}}
+	return Value{doc: &document{text: stringOf(e.Bytes()), nodes: []node{n}}}
 }

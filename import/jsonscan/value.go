@@ -99,12 +99,13 @@ func (v Value) Get(key string) Value {
 
 // Find is Get for a key that may be written in another letter case.
 func (v Value) Find(key string) Value {
-	if found := v.Get(key); found.Exists() {
+	if found := v.Get(key); found.Exists() || !v.IsObject() {
 		return found
 	}
-	for other, member := range v.Members() {
-		if len(other) == len(key) && strings.EqualFold(other, key) {
-			return member
+	nodes := v.doc.nodes[:v.node().next]
+	for i := v.at + 1; int(i) < len(nodes); i = nodes[i].next {
+		if n := &nodes[i]; int(n.keyLength) == len(key) && strings.EqualFold(v.doc.key(n), key) {
+			return Value{v.doc, i}
 		}
 	}
 	return Value{}

@@ -88,8 +88,8 @@ func (t *Transcript) looseBody(m jsonscan.Value, k *keys) {
 		t.addCallsOrShow("tool_calls", k.calls.Or(k.call))
 	}
 	for _, v := range k.reasoning {
-		if thought := v.Text(); !v.IsBlank() && !t.hasThought(thought) {
-			t.Think(thought)
+		if !v.IsBlank() && !t.hasThought(v.Text()) {
+			t.Think(v.Text())
 		}
 	}
 	if k.others {

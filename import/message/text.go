@@ -46,6 +46,9 @@ func Join(separator string, parts ...string) string {
 
 // Role gives candor's name for a role that APIs spell in several ways.
 func Role(written string) string {
+	if written == sessions.Assistant || written == sessions.User {
+		return written
+	}
 	switch role := strings.ToLower(strings.TrimSpace(written)); role {
 	case "function":
 		return sessions.ToolRole
@@ -89,6 +92,9 @@ const Failed = "failed"
 // ErrorText reads a failure given as text, a flag, or an object with a message.
 // It is "" if nothing failed.
 func ErrorText(v jsonscan.Value) string {
+	if v.IsNull() {
+		return ""
+	}
 	if text := v.Get("message").Text(); text != "" {
 		return Join(": ", v.Get("type").Text(), text)
 	}

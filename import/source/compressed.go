@@ -60,6 +60,9 @@ func (c *Contents) StartsWith(magic string) bool {
 
 // Text returns the contents as UTF-8.
 func (c *Contents) Text() io.Reader {
+	if c.StartsWith("{\"") { // it has no byte-order mark, and the decoder would only copy it
+		return c.Reader
+	}
 	return transform.NewReader(c.Reader, unicode.BOMOverride(transform.Nop))
 }
 

@@ -12,7 +12,8 @@ type Format struct {
 	// Match reports whether a JSON value is of this format. It is called on values
 	// of every format, so it must be quick.
 	Match func(*Record) bool
-	// Read takes a value that stands alone. It may be called for several at once.
+	// Read takes a value that stands alone. It may be called for several at once, and
+	// must call Keep on a value that it holds on to.
 	Read func(*Record) error
 	// Combine, if it is set, takes all that Read found in a file, and returns what is sent.
 	Combine func([]*Found) []*Found
