@@ -83,12 +83,13 @@ func (m *mapping) readTags(s *sessions.Session) (objects []jsonscan.Value) {
 		if m.table != nil || m.in.Metadata != nil { // CSV, Excel or Parquet, which may keep an object as text
 			object = found.Embedded()
 		}
-		if !tag.named && object.IsObject() {
+		switch {
+		case !tag.named && object.IsObject():
 			source.AddTags(s, object)
 			objects = append(objects, object)
-		} else if m.table != nil {
+		case m.table != nil:
 			s.Tags.Set(tag.name, m.factorText(found))
-		} else {
+		default:
 			s.Tags.Set(tag.name, found.Text())
 		}
 	}

@@ -57,7 +57,7 @@ func TestWhatSeveralColumnsOfLabelsMean(t *testing.T) {
 		{yesNo, sheets.Choices{Rubric: "toxic,helpful"}, "/toxic/=no /helpful/=yes /toxic/=yes"},
 		{yesNo, sheets.Choices{Rubric: "helpful"}, "/helpful/=yes"},
 		{yesNo, sheets.Choices{Rubric: "other"}, "//toxic=no //helpful=yes //toxic=yes"},
-		{yesNo, sheets.Choices{Raters: []string{"toxic", "helpfull"}}, `--raters names "helpfull", which heads no column`},
+		{yesNo, sheets.Choices{Raters: []string{"toxic", "useful"}}, `--raters names "useful", which heads no column`},
 		{"id,label,verdict,run\ns,0.31,0.72,x", sheets.Choices{Raters: []string{"label", "verdict"}}, "//label=0.31 //verdict=0.72"},
 		{"session,rater,label\ns,cy,no", sheets.Choices{Raters: []string{"ana", "bo"}}, "//cy=no"},
 	} {
