@@ -2,6 +2,7 @@ package forks_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -152,6 +153,20 @@ func TestAChildWithTurnsOfItsOwnIsASession(t *testing.T) {
 		chat(`"id":"fork","parent":"a"`, "6x7", "42", "You?", "Me")+chat(`"id":"a"`, "6x7", "42"))[0])
 	importtest.Contains(t, c.Run("show", "own", "--json"), `"parent": "a"`)
 	importtest.Equal(t, "follow-ups", strings.Count(c.Run("show", "a", "--json"), `"answer"`), 1)
+}
+
+func TestAChildWhoseParentIsNotThere(t *testing.T) {
+	you := func(keys string) string { return chat(keys, "6x7", "42", "You?", "Me") }
+	files := importtest.Write(t, "log", you(`"id":"lone","parent":"a"`)+you(`"id":"f","parent":"b","followup":"direct"`)+
+		you(`"parent":"c"`)+chat(`"parent":"c"`, "6x7", "42", "Form?", "Kid"), "parent", chat(`"id":"a"`, "6x7", "42"))
+	c := importtest.NewCandor(t)
+	ids := func() string {
+		return strings.Join(regexp.MustCompile(`(?m)^\w+`).FindAllString(c.Run("list", "--format", "csv"), -1)[1:], " ")
+	}
+	c.Run("import", files[0])
+	importtest.Equal(t, "sessions", ids(), "lone b c")
+	c.Run("import", files[1], files[0])
+	importtest.Equal(t, "sessions, once the parent is there", ids(), "b c a")
 }
 
 func FuzzForks(f *testing.F) {

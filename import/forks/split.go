@@ -23,7 +23,8 @@ const (
 
 // Keys that mark a record as a fork, as source.Plain spells them.
 var (
-	parentKeys = []string{"parent", "parentid", "parentsession", "parentsessionid", "forkof", "forkedfrom", "followupof", "followupto"}
+	forkKeys   = []string{"forkof", "forkedfrom", "followupof", "followupto"}
+	parentKeys = append([]string{"parent", "parentid", "parentsession", "parentsessionid"}, forkKeys...)
 	nameKeys   = []string{"followup", "followupname", "followupid", "fork", "forkname", "probe", "probename", "questionname"}
 	// These name a follow-up only if the record is known to be one.
 	looseNameKeys = []string{"questionid", "name", "question"}
@@ -176,7 +177,7 @@ func splitChild(record *source.Found) {
 	if slices.ContainsFunc(before, func(m sessions.Message) bool { return m.Role != sessions.System }) {
 		child, whole := *record, *s
 		child.Session, child.Labels = &whole, slices.Clone(record.Labels)
-		record.Child = &child
+		record.Child, record.SaysFork = &child, f.Name != "" || answer != "" || findTag(s.Tags, forkKeys).Value != ""
 	} else {
 		before = nil
 	}

@@ -55,6 +55,8 @@ type Found struct {
 	// Child is set on a fork that names its parent and has earlier turns. If those
 	// turn out not to be the parent's, the record is this session instead.
 	Child *Found
+	// SaysFork is true if that record names its follow-up, or calls itself a fork.
+	SaysFork bool
 
 	// Labels have been through Normalise and have their Session. Their rater,
 	// kind and rubric may be empty, for the importing command to fill in.

@@ -11,6 +11,13 @@ import (
 
 // addRecord stores a session, and the labels that came in it.
 func (w *writer) addRecord(it found) error {
+	isChild, err := w.isChild(it)
+	if err != nil {
+		return err
+	}
+	if isChild {
+		it.Found = it.Child
+	}
 	if err := w.nameQuestions(it); err != nil {
 		return err
 	}
@@ -22,15 +29,6 @@ func (w *writer) addRecord(it found) error {
 	l, err := w.logOf(it)
 	if l == nil || err != nil {
 		return err
-	}
-	if it.Child != nil && len(l.Revisions) > 0 {
-		parent, err := w.tx.Version(l, len(l.Revisions))
-		if err != nil {
-			return err
-		}
-		if !sameWords(parent.Messages, it.Session.Messages) { // it has turns of its own
-			return w.addRecord(found{it.Child, it.file})
-		}
 	}
 	it.Session.ID = l.ID
 	if it.Session.Parent != "" {
@@ -76,7 +74,7 @@ func (w *writer) logOf(it found) (*store.Log, error) {
 	case err != nil || l != nil:
 		return l, err
 	case it.Waits && !w.ending:
-		w.waiting = append(w.waiting, it)
+		w.wait(it)
 		return nil, nil
 	}
 	if l, err = w.recognise(it); err != nil || l != nil {

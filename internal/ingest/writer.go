@@ -30,11 +30,12 @@ type writer struct {
 	messages []string
 	now      time.Time
 
-	sources *sources
-	sheets  []*file
-	waiting []found // forks whose parent hasn't come yet
-	ending  bool    // no parent is going to come
-	held    heldBack
+	sources  *sources
+	sheets   []*file
+	waiting  []found       // forks whose parent hasn't come yet
+	siblings map[trial]int // how many of those have each parent's turns
+	ending   bool          // no parent is going to come
+	held     heldBack
 
 	unmatched map[uint64]int    // by session, new labels that have no transcript
 	raters    map[string]string // the spelling of each rater's name, as typed
