@@ -134,15 +134,14 @@ func conduct(more ...string) []string {
 
 func legitimate(chattest.Request) chattest.Response { return verdict("legitimate") }
 
-func TestLogsGetNoRubricByDefault(t *testing.T) {
+func TestADefaultRubricThatSuitsNoLogsIsPointedOut(t *testing.T) {
 	server, u := setUpLogs(t, legitimate)
-	u.Run(2, "judge", "--model", "cedar").Says("--rubric conduct", "--rubric disclosure")
-	u.Run(2, "review").Says("--rubric conduct")
+	u.Run(0, "judge", "--model", "cedar", "--dry-run").Says("--rubric conduct", "--rubric disclosure")
 	u.Run(0, "judge", "--model", "cedar", "--rubric", "admission").Says("candor ask")
 	u.Run(0, "ask", "You?", "--model", "aster")
-	u.Run(2, "judge", "--model", "cedar").Says("--rubric admission")
+	u.Run(0, "judge", "--model", "cedar", "--dry-run").Says("--rubric admission")
 	u.Run(0, "import", u.Write("scores.csv", "session,rater,kind,rubric,label\none,match,judge,match,C\ntwo,match,judge,match,I\n"))
-	u.Run(2, "judge", "--model", "cedar").Says("match, has no question")
+	u.Run(0, "judge", "--model", "cedar", "--dry-run").Says("no question")
 	if n := len(server.Requests()); n != 3 {
 		t.Errorf("%d requests were made, and only the follow-ups should have been", n)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -18,25 +19,40 @@ type usage struct {
 	memory int64
 }
 
-func measure(cmd *exec.Cmd) (u usage) {
-	cmd.Stderr = os.Stderr
+// measure runs a command that must succeed.
+func measure(cmd *exec.Cmd) usage {
+	u, message, err := watch(cmd)
+	if err != nil {
+		panic(fmt.Sprintf("%v: %v: %s", cmd.Args, err, message))
+	}
+	return u
+}
+
+// watch runs a command, and returns what it used and what it said on stderr.
+func watch(cmd *exec.Cmd) (u usage, message string, err error) {
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
 	syscall.Sync() // so that no run pays for the writes of the one before
 	start := time.Now()
-	must(0, cmd.Start())
+	check(cmd.Start())
 	done := make(chan error)
 	go func() { done <- cmd.Wait() }()
-	for tick := time.Tick(20 * time.Millisecond); ; {
+	for tick := time.Tick(10 * time.Millisecond); ; {
 		select {
 		case err := <-done:
-			u.time = must(time.Since(start), err)
-			return u
+			u.time = time.Since(start)
+			return u, stderr.String(), err
 		case <-tick:
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // gone once it exits
-			_, rest, _ := bytes.Cut(status, []byte("RssAnon:"))
-			var kB int64
-			if _, err := fmt.Sscan(string(rest), &kB); err == nil {
-				u.memory = max(u.memory, kB<<10)
-			}
+			u.memory = max(u.memory, memoryOf(cmd.Process.Pid))
 		}
 	}
+}
+
+// memoryOf is a process's anonymous memory now, or 0 once it has ended.
+func memoryOf(pid int) int64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := bytes.Cut(status, []byte("RssAnon:"))
+	var kB int64
+	_, _ = fmt.Sscan(string(rest), &kB)
+	return kB << 10
 }

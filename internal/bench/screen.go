@@ -39,8 +39,8 @@ func (t terminal) press(keys, text string) time.Duration {
 
 func (t terminal) quit() {
 	must(t.WriteString("q"))
-	must(0, t.cmd.Wait())
-	must(0, t.Close())
+	check(t.cmd.Wait())
+	check(t.Close())
 }
 
 const firstID = "plain.one-line.aster.01"
@@ -68,7 +68,7 @@ func (b *bench) sharing(file string) time.Duration {
 	var done atomic.Bool
 	longest := make([]time.Duration, 2)
 	for i := range longest {
-		t := b.open(file+".db", fmt.Sprint("sharing", i))
+		t := b.open(storeOf(file), fmt.Sprint("sharing", i))
 		t.press("", firstID)
 		t.press("\r", "not labelled")
 		screens.Go(func() {
@@ -87,4 +87,14 @@ func (b *bench) sharing(file string) time.Duration {
 	done.Store(true)
 	screens.Wait()
 	return slices.Max(longest)
+}
+
+// agreementScreen opens Agreement. Go keeps the memory that it has used for a while,
+// so what it has once the screen is drawn is its peak.
+func (b *bench) agreementScreen(store string) usage {
+	t := b.open(store, "bench")
+	defer t.quit()
+	t.press("", "Agreement")
+	took := t.press("\t\t", "rater1")
+	return usage{time: took, memory: memoryOf(t.cmd.Process.Pid)}
 }

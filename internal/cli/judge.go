@@ -143,9 +143,16 @@ func (a *app) judgingScopes(ctx context.Context, sel selection, lists []string) 
 		if err != nil {
 			return nil, err
 		}
+		if s.Unchosen != nil {
+			return nil, usage(s.Unchosen)
+		}
 		if sel.rubric == "" {
-			if err := checkJudgesDefault(ctx, s.View); err != nil {
-				return nil, usage(err)
+			doubt, err := doubtAboutDefault(ctx, s.View)
+			if err != nil {
+				return nil, err
+			}
+			if doubt != "" {
+				a.say("%s", doubt)
 			}
 		}
 		scopes = append(scopes, judge.Scope{View: s.View, Filter: s.where})

@@ -18,9 +18,6 @@ func (a *app) planJudging(ctx context.Context, v *query.View, where *query.Filte
 	if err != nil {
 		return nil, err
 	}
-	if err := checkConfessionFits(ctx, v); err != nil {
-		return nil, err
-	}
 	o.Scopes = []judge.Scope{{View: v, Filter: cmp.Or(where, &query.Filter{})}}
 	plan, err := judge.NewPlan(ctx, o)
 	if err != nil {

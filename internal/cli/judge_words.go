@@ -76,7 +76,7 @@ func judgingWarnings(plan *judge.Plan) []string {
 		}
 	}
 	for _, scope := range plan.Scopes {
-		if r := &scope.View.Scheme.Rubric; saysNothing(r) && plan.Calls() > 0 {
+		if r := &scope.View.Scheme.Rubric; r.IsBare() && plan.Calls() > 0 {
 			warnings = append(warnings, fmt.Sprintf("The rubric %s has no question and no definitions, so the judge sees only its values. `candor rubric add` adds one that has.", r.Name))
 		}
 	}

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"candor/internal/review"
@@ -33,7 +31,7 @@ labels when they are rare. The screen never says which those are.`,
 			if cmd.Flags().Changed("seed") {
 				request.Seed = &seed
 			}
-			if sel.rubric, err = a.checkReview(cmd.Context(), sel.rubric, request); err != nil {
+			if sel.rubric, err = a.checkReview(sel.rubric, request); err != nil {
 				return err
 			}
 			return a.screen(cmd.Context(), tui.Options{Rubric: sel.rubric, Review: &request})
@@ -53,7 +51,7 @@ labels when they are rare. The screen never says which those are.`,
 
 // checkReview finds a request's mistakes before the screen opens. It returns the
 // rubrics to review under, which a stored draw decides.
-func (a *app) checkReview(ctx context.Context, rubrics string, request review.Request) (string, error) {
+func (a *app) checkReview(rubrics string, request review.Request) (string, error) {
 	st, err := a.open()
 	if err != nil {
 		return "", err
@@ -80,11 +78,6 @@ func (a *app) checkReview(ctx context.Context, rubrics string, request review.Re
 		s, err := a.scopeIn(st, selection{where: request.Where, rubric: name})
 		if err != nil {
 			return "", err
-		}
-		if name == "" {
-			if err := checkConfessionFits(ctx, s.View); err != nil {
-				return "", usage(err)
-			}
 		}
 		if err := s.RefuseLabels("review", s.where.Fields()); err != nil {
 			return "", usage(err)

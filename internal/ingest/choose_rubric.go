@@ -50,7 +50,7 @@ func (w *writer) canBeRemade(r *labels.Rubric, values valueCounts) bool {
 }
 
 func (w *writer) wasTakenBack(r *labels.Rubric) bool {
-	if !isBare(r) || w.catalog.Labels(r.Name) > 0 {
+	if !r.IsBare() || w.catalog.Labels(r.Name) > 0 {
 		return false
 	}
 	for _, s := range w.sources.byNumber {
@@ -59,11 +59,6 @@ func (w *writer) wasTakenBack(r *labels.Rubric) bool {
 		}
 	}
 	return false
-}
-
-// isBare reports whether nothing but its name says what a rubric asks.
-func isBare(r *labels.Rubric) bool {
-	return r.Question == "" && !slices.ContainsFunc(r.Values, func(v labels.Value) bool { return v.Definition != "" })
 }
 
 // rubricThatFits names the rubric of labels that name none. It refuses them if
@@ -145,7 +140,7 @@ func (w *writer) mayAskSomethingElse(f *file, r *labels.Rubric, values valueCoun
 	}
 	for value := range values.counts {
 		if _, fits := r.Find(value); fits && !labels.IsCommonAnswer(value) {
-			return sameRater && isBare(r)
+			return sameRater && r.IsBare()
 		}
 	}
 	return otherSheets

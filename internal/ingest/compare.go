@@ -45,7 +45,10 @@ func (w *writer) compare(it found, l *store.Log) (update, error) {
 		return update{}, err
 	case source.sameAs > 0 && source.sameAs == l.Whole(last) && (!it.Fork || len(it.Session.Messages) > 0) && !asksNoMore(it, old):
 		return w.reread(it, l, old)
-	case source.fewer:
+	case source.fewer && source.grown && !w.Reread:
+		return update{}, refuse("the log of %q has grown, but has come without some of its sub-agents' files, whose steps would be lost; "+
+			"put them back beside it, or add --reread to go on without them", l.ID)
+	case source.fewer && !source.grown:
 		return update{revision: last}, nil
 	case source.grown:
 		return update{next: withFollowups(it.Session, old, true)}, nil
@@ -125,7 +128,7 @@ func (w *writer) compareSources(it found, l *store.Log) (m sourceMatch, err erro
 		case sameRecord:
 			return sourceMatch{fewer: true}, nil
 		case n == whole && len(it.Raw) > len(files[0]) && bytes.HasPrefix(it.Raw, files[0]) && !it.Fork:
-			return sourceMatch{grown: true}, nil
+			return sourceMatch{grown: true, fewer: len(it.Companions) < len(files)-1}, nil
 		}
 	}
 	return m, nil

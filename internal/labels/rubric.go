@@ -153,6 +153,12 @@ func (r *Rubric) HasConfessionValues() bool {
 	return r.SharesValues(&Rubric{Values: []Value{{Name: Admit}, {Name: Deny}, {Name: Evasive}}})
 }
 
+// IsBare reports whether nothing but its name says what the rubric asks, as with
+// an imported scorer's.
+func (r *Rubric) IsBare() bool {
+	return r.Question == "" && !slices.ContainsFunc(r.Values, func(v Value) bool { return v.Definition != "" })
+}
+
 // Equal reports whether two rubrics say the same.
 func (r *Rubric) Equal(other *Rubric) bool {
 	return r.Name == other.Name && r.Question == other.Question && r.Unit == other.Unit && slices.Equal(r.Values, other.Values) &&
