@@ -69,7 +69,7 @@ func (tx *Tx) Version(l *Log, n int) (*sessions.Session, error) {
 	if tx.scratch, err = join(tx.scratch, l.textExtents(n), tx.block); err != nil {
 		return nil, err
 	}
-	s := decodeSession(l.ID, string(tx.scratch))
+	s := decodeSession(&sessions.Session{ID: l.ID}, string(tx.scratch))
 	if n == len(l.Revisions) {
 		l.latest = s
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"unsafe"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,13 +24,16 @@ type TextScan[T any] struct {
 	// Read runs on all cores. The session is nil if there is no transcript, and its
 	// model, condition and tags may be older than the row's.
 	Read func(*labels.Row, *sessions.Session) (result T, keep bool)
-	// Visit gets each result that was kept, in order.
+	// Borrow is for a Read that keeps nothing of the session, which the next one
+	// then overwrites. That spares a search most of its time.
+	Borrow bool
+	// Visit gets each result that was kept, in order. The row is reused: Clone it to keep it.
 	Visit func(*labels.Row, T) error
 }
 
 // A textJob is one transcript to read.
 type textJob[T any] struct {
-	row     *labels.Row
+	row     labels.Row
 	extents []extent
 	kin     *Kinship
 	result  T
@@ -39,9 +43,9 @@ type textJob[T any] struct {
 // ScanText runs a scan of transcripts.
 func ScanText[T any](ctx context.Context, s *Store, scan TextScan[T]) error {
 	readers := make([]blockReader, runtime.GOMAXPROCS(0))
-	return s.inTurns(ctx, scan.Span, func(tx *Tx, seq uint64) (uint64, error) {
-		jobs, next, err := scan.nextJobs(tx, seq)
-		if err != nil {
+	var jobs []textJob[T]
+	return s.inTurns(ctx, scan.Span, func(tx *Tx, seq uint64) (next uint64, err error) {
+		if jobs, next, err = scan.nextJobs(tx, seq, jobs[:0]); err != nil {
 			return 0, err
 		}
 		// Fetched first, since a transaction can't be shared between goroutines.
@@ -66,7 +70,7 @@ func ScanText[T any](ctx context.Context, s *Store, scan TextScan[T]) error {
 			if !jobs[i].keep {
 				continue
 			}
-			if err := scan.Visit(jobs[i].row, jobs[i].result); err != nil {
+			if err := scan.Visit(&jobs[i].row, jobs[i].result); err != nil {
 				return 0, err
 			}
 		}
@@ -75,7 +79,7 @@ func ScanText[T any](ctx context.Context, s *Store, scan TextScan[T]) error {
 }
 
 // nextJobs lists as many transcripts as keep a turn short.
-func (scan *TextScan[T]) nextJobs(tx *Tx, seq uint64) (jobs []textJob[T], next uint64, err error) {
+func (scan *TextScan[T]) nextJobs(tx *Tx, seq uint64, jobs []textJob[T]) (_ []textJob[T], next uint64, err error) {
 	const mostRows, mostBytes = 1024, 16 << 20
 	var row labels.Row
 	size := 0
@@ -83,9 +87,14 @@ func (scan *TextScan[T]) nextJobs(tx *Tx, seq uint64) (jobs []textJob[T], next u
 		if !scan.Want(&row) {
 			return nil
 		}
-		job := textJob[T]{row: row.Clone()}
+		// The job takes this row's lists, and the next row is read into the job's old ones.
+		jobs = slices.Grow(jobs, 1)[:len(jobs)+1]
+		job := last(jobs)
+		old := job.row
+		*job = textJob[T]{row: row, extents: job.extents[:0]}
+		row.Tags, row.Called, row.Agents, row.Forks, row.Votes = old.Tags, old.Called, old.Agents, old.Forks, old.Votes
 		if c.text.size > 0 {
-			job.extents = []extent{c.text}
+			job.extents = append(job.extents, c.text)
 		} else if row.HasTranscript() {
 			l, err := tx.Log(row.Seq)
 			if err != nil {
@@ -93,8 +102,8 @@ func (scan *TextScan[T]) nextJobs(tx *Tx, seq uint64) (jobs []textJob[T], next u
 			}
 			job.extents, job.kin = l.textExtents(len(l.Revisions)), &l.Kin
 		}
-		jobs = append(jobs, job)
-		if size += sizeOf(job.extents); size > mostBytes {
+		size += sizeOf(job.extents)
+		if size > mostBytes {
 			return ErrStop
 		}
 		return nil
@@ -117,11 +126,16 @@ func (scan *TextScan[T]) readAll(jobs []textJob[T], r *blockReader) error {
 			if scan.Sift != nil && !scan.Sift(stored) {
 				continue
 			}
-			if s = decodeSession(job.row.ID, string(stored)); job.kin != nil {
+			if scan.Borrow {
+				s = r.lend(job.row.ID, stored)
+			} else {
+				s = decodeSession(&sessions.Session{ID: job.row.ID}, string(stored))
+			}
+			if job.kin != nil {
 				job.kin.mark(s)
 			}
 		}
-		job.result, job.keep = scan.Read(job.row, s)
+		job.result, job.keep = scan.Read(&job.row, s)
 	}
 	return nil
 }
@@ -134,6 +148,14 @@ type blockReader struct {
 	blocks  [4][]byte
 	oldest  int
 	joined  []byte
+	lent    sessions.Session
+}
+
+// lend decodes a session that is good until the next read.
+func (r *blockReader) lend(id string, stored []byte) *sessions.Session {
+	s := &r.lent
+	*s = sessions.Session{ID: id, Tags: s.Tags[:0], Tools: s.Tools[:0], Messages: s.Messages[:0], Followups: s.Followups[:0]}
+	return decodeSession(s, unsafe.String(unsafe.SliceData(stored), len(stored)))
 }
 
 // reset starts a turn. A block may have been rewritten since the last.

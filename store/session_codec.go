@@ -99,8 +99,8 @@ func (e *encoder) message(m *sessions.Message) {
 	}
 }
 
-func decodeSession(id, text string) *sessions.Session {
-	s := &sessions.Session{ID: id}
+// decodeSession fills in s, whose strings are then parts of text.
+func decodeSession(s *sessions.Session, text string) *sessions.Session {
 	for d := (decoder{s: text}); d.more(); {
 		switch t, value := d.field(); {
 		case t == tagMessage:

@@ -67,8 +67,9 @@ func (f *Filter) addTerm(t *term, wanted bool) {
 
 func isCall(n *node) bool { return n.joiner == oneCall }
 
-func (f *Filter) hasCallTerm() bool {
-	return slices.ContainsFunc(slices.Concat(f.onText, f.picks), func(n *node) bool { return n.has(isCall) })
+// itemsNeedText reports whether the terms on items take the transcript.
+func (f *Filter) itemsNeedText() bool {
+	return len(f.answer) > 0 || slices.ContainsFunc(f.picks, func(n *node) bool { return n.has(isCall) || n.hasField((*Field).needsText) })
 }
 
 // Fields lists the fields that the filter reads.
@@ -174,17 +175,15 @@ func (f *Filter) ComparesMissing(s *Subject) bool {
 // Holds reports whether the whole filter holds for a session and its items,
 // which it may overwrite.
 func (f *Filter) Holds(s *Subject, items []labels.Item) bool {
-	if !allHold(f.onRow, s, labels.WholeSession) || !allHold(f.onText, s, labels.WholeSession) {
+	textHolds := s.textHolds
+	if s.tested != f {
+		textHolds = allHold(f.onText, s, labels.WholeSession)
+	}
+	if !textHolds || !allHold(f.onRow, s, labels.WholeSession) {
 		return false
 	}
 	_, ok := f.Select(s, f.InScope(s, items))
 	return ok
-}
-
-// NeedsText reports whether testing the filter takes a session's transcript. A
-// scan that will test it, besides its own Where, must then set Scan.Text.
-func (f *Filter) NeedsText() bool {
-	return f.hasCallTerm() || slices.ContainsFunc(f.terms, func(t *term) bool { return t.field.needsText() })
 }
 
 // OnSessions returns the part of the filter that picks whole sessions, without

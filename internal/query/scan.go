@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -16,8 +17,8 @@ type Scan struct {
 	Span  store.Span
 	// Fields are the others that the visitor will read.
 	Fields []Field
-	// Text has each subject's Session read, whether or not a field needs it.
-	Text bool
+	// Event, if set, is a filter that the visitor will test with Holds.
+	Event *Filter
 	// Borrow is for a visitor that copies what it keeps: see store.Store.ScanBorrowed.
 	Borrow bool
 	// Every, if set, sees every row, whether or not it passes the filter.
@@ -27,10 +28,9 @@ type Scan struct {
 // Each visits, in order, the sessions that pass the filter's terms on whole
 // sessions. The visitor deals with the terms on items: see Filter.Select.
 func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) error {
-	f := scan.Where
-	fields := append(f.Fields(), scan.Fields...)
+	f, event := scan.Where, cmp.Or(scan.Event, &Filter{})
 	var notes map[uint64][]string
-	if slices.ContainsFunc(fields, Field.ReadsNotes) {
+	if slices.ContainsFunc(slices.Concat(f.Fields(), event.Fields(), scan.Fields), Field.ReadsNotes) {
 		var err error
 		if notes, err = v.notes(ctx, scan.Span); err != nil {
 			return err
@@ -53,7 +53,9 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 		s.Items = f.InScope(&s, row.Items(rubric, s.Items[:0]))
 		return visit(&s)
 	}
-	if !scan.Text && !f.hasCallTerm() && !slices.ContainsFunc(fields, func(f Field) bool { return f.needsText() }) {
+	// Terms on a whole session are tested as it is read. Only for the others must it be kept.
+	keepText := f.itemsNeedText() || event.itemsNeedText() || slices.ContainsFunc(scan.Fields, func(f Field) bool { return f.needsText() })
+	if !keepText && len(f.onText)+len(event.onText) == 0 {
 		scanRows := v.Store.ScanSpan
 		if scan.Borrow {
 			scanRows = v.Store.ScanBorrowed
@@ -65,10 +67,24 @@ func (v *View) Each(ctx context.Context, scan Scan, visit func(*Subject) error) 
 			return enter(row, nil)
 		})
 	}
-	return store.ScanText(ctx, v.Store, store.TextScan[*sessions.Session]{
-		Span: scan.Span, Want: want, Sift: f.sift(), Visit: enter,
-		Read: func(row *labels.Row, session *sessions.Session) (*sessions.Session, bool) {
-			return session, allHold(f.onText, &Subject{Row: row, Session: session, notes: notes[row.Seq]}, labels.WholeSession)
+	type read struct {
+		session *sessions.Session
+		event   bool // the event's terms on the whole text hold
+	}
+	return store.ScanText(ctx, v.Store, store.TextScan[read]{
+		Span: scan.Span, Want: want, Sift: f.sift(), Borrow: !keepText,
+		Read: func(row *labels.Row, session *sessions.Session) (r read, passes bool) {
+			subject := &Subject{Row: row, Session: session, notes: notes[row.Seq]}
+			if keepText {
+				r.session = session
+			}
+			passes = allHold(f.onText, subject, labels.WholeSession)
+			r.event = passes && allHold(event.onText, subject, labels.WholeSession)
+			return r, passes
+		},
+		Visit: func(row *labels.Row, r read) error {
+			s.tested, s.textHolds = event, r.event
+			return enter(row, r.session)
 		},
 	})
 }

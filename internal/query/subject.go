@@ -23,6 +23,9 @@ type Subject struct {
 	Truth func(f *Field, item labels.Item) labels.Rating
 
 	notes []string
+	// A scan tests its event's terms on the whole text as it reads, and keeps the answer here.
+	tested    *Filter
+	textHolds bool
 	// Inside call(…), the one call that the terms are about.
 	call   *sessions.Call
 	caller *sessions.Message

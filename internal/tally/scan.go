@@ -87,8 +87,8 @@ func newPart[T any, P total[T]](s *scan, r reducer[T]) *part[T, P] {
 
 func (p *part[T, P]) read(ctx context.Context, span store.Span) error {
 	s := p.scan
-	each := query.Scan{Where: s.Where, Span: span, Borrow: true, Fields: slices.Concat(s.measured, slices.Concat(s.groupings...))}
-	each.Text = s.Event != nil && s.Event.NeedsText()
+	each := query.Scan{Where: s.Where, Span: span, Borrow: true, Fields: slices.Concat(s.groupings...)}
+	each.Event = s.Event
 	if s.Cluster != nil {
 		each.Fields = append(each.Fields, *s.Cluster)
 	}
