@@ -1,9 +1,10 @@
 package sessions
 
 import (
+	"bytes"
 	"slices"
 	"strings"
-	"unicode"
+	"unicode/utf8"
 )
 
 // A Summary is what lists and tallies need to know of a transcript. Its counts
@@ -88,22 +89,19 @@ func (sum *Summary) count(m *Message) {
 // opening is the start of a text, with each run of white space as one space.
 func opening(text string) string {
 	const length = 100 // bytes: about a line of a list
-	var b strings.Builder
-	b.Grow(length + 8)
-	afterSpace := false
-	for _, r := range strings.TrimSpace(text) {
-		switch {
-		case b.Len() >= length:
-			return strings.TrimSuffix(b.String(), " ") + "…"
-		case !unicode.IsSpace(r):
-			b.WriteRune(r)
-			afterSpace = false
-		case !afterSpace:
-			b.WriteByte(' ')
-			afterSpace = true
+	start := make([]byte, 0, length+len("…")+utf8.UTFMax)
+	text = strings.TrimSpace(text)
+	for i := range len(text) {
+		switch c := text[i]; {
+		case len(start) >= length && utf8.RuneStart(c):
+			return string(append(bytes.TrimSuffix(start, []byte(" ")), "…"...))
+		case c != ' ' && (c < '\t' || c > '\r'):
+			start = append(start, c)
+		case start[len(start)-1] != ' ':
+			start = append(start, ' ')
 		}
 	}
-	return b.String()
+	return string(start)
 }
 
 // Fork returns the follow-up with that name, or nil.

@@ -135,10 +135,9 @@ func (s *Store) Retag(seqs []uint64, factors []sessions.Tag, now time.Time) erro
 					r.Time = earlier.Time.Add(time.Microsecond)
 				}
 			}
-			if err := cmp.Or(tx.Retag(l, r), tx.Save(l)); err != nil {
+			if err := cmp.Or(tx.Retag(l, r), tx.Finish(l)); err != nil {
 				return err
 			}
-			delete(tx.logs, seq)
 		}
 		return nil
 	})

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"sync"
@@ -42,21 +43,44 @@ func (c *blockCache) set(n uint64, data []byte) {
 	c.changed[n] = data
 }
 
-// keepBytes puts bytes in a block of this write.
+// Bytes of this size or more get a block to themselves.
+const largeSize = blockSize / 2
+
+// keepBytes puts bytes in a block of this write. Large ones are not copied, so
+// they must not change until it ends.
 func (tx *Tx) keepBytes(data []byte) extent {
-	if len(data) == 0 {
-		return extent{}
-	}
 	c := &tx.blocks
-	if c.open == 0 || len(c.changed[c.open])+len(data) > blockSize {
-		c.seal(c.open) // on another core, while this write goes on
-		tx.head.Blocks++
-		c.open = tx.head.Blocks
-		c.set(c.open, slices.Grow(spare(), len(data)))
+	switch {
+	case len(data) == 0:
+		return extent{}
+	case len(data) >= largeSize:
+		n := tx.newBlock(data)
+		c.seal(n) // on another core, while this write goes on
+		return extent{n, 0, len(data)}
+	case c.open == 0 || len(c.changed[c.open])+len(data) > blockSize:
+		c.seal(c.open)
+		c.open = tx.newBlock(spare())
+		c.used = append(c.used, c.changed[c.open])
 	}
 	block := c.changed[c.open]
 	c.set(c.open, append(block, data...))
 	return extent{c.open, len(block), len(data)}
+}
+
+// keepPacked is keepBytes for bytes that are at hand as a zstd frame, which
+// spares compressing them.
+func (tx *Tx) keepPacked(data, frame []byte) extent {
+	n := tx.newBlock(data)
+	value := make(chan []byte, 1)
+	value <- seal(nil, key(n), frame, codecZstd)
+	tx.blocks.setSealed(n, value)
+	return extent{n, 0, len(data)}
+}
+
+func (tx *Tx) newBlock(data []byte) uint64 {
+	tx.head.Blocks++
+	tx.blocks.set(tx.head.Blocks, data)
+	return tx.head.Blocks
 }
 
 // erase blanks some bytes, and leaves their neighbours where they are.
@@ -68,7 +92,10 @@ func (tx *Tx) erase(x extent) error {
 	if err != nil {
 		return err
 	}
-	delete(tx.blocks.sealed, x.block)
+	if tx.blocks.sealed[x.block] != nil { // it is being compressed, or is the caller's
+		delete(tx.blocks.sealed, x.block)
+		data = slices.Clone(data)
+	}
 	clear(x.in(data))
 	tx.blocks.set(x.block, data)
 	return nil
@@ -95,12 +122,29 @@ func (c *blockCache) seal(n uint64) {
 	if !changed || c.sealed[n] != nil {
 		return
 	}
+	value := make(chan []byte, 1)
+	c.setSealed(n, value)
+	go func() { value <- sealBlock(n, data) }()
+}
+
+func (c *blockCache) setSealed(n uint64, value chan []byte) {
 	if c.sealed == nil {
 		c.sealed = map[uint64]chan []byte{}
 	}
-	value := make(chan []byte, 1)
 	c.sealed[n] = value
-	go func() { value <- seal(spare(), key(n), data, codecS2) }()
+}
+
+// workrooms are buffers in which large blocks are compressed.
+var workrooms = sync.Pool{New: func() any { return new([]byte) }}
+
+func sealBlock(n uint64, data []byte) []byte {
+	if len(data) <= blockSize {
+		return seal(spare(), key(n), data, codecS2)
+	}
+	room := workrooms.Get().(*[]byte)
+	defer workrooms.Put(room)
+	*room = seal((*room)[:0], key(n), data, codecS2)
+	return bytes.Clone(*room)
 }
 
 func (tx *Tx) flushBlocks() error {
@@ -115,7 +159,7 @@ func (tx *Tx) flushBlocks() error {
 		if err := tx.bucket(blockBucket).Put(key(n), value); err != nil {
 			return err
 		}
-		c.used = append(c.used, value, c.changed[n])
+		c.used = append(c.used, value)
 	}
 	return nil
 }

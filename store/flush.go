@@ -8,7 +8,7 @@ import (
 // flush writes what was added to the logs that this write opened.
 func (tx *Tx) flush() error {
 	for _, seq := range slices.Sorted(maps.Keys(tx.logs)) {
-		if err := tx.Save(tx.logs[seq]); err != nil {
+		if err := tx.save(tx.logs[seq]); err != nil {
 			return err
 		}
 	}
@@ -24,9 +24,8 @@ func (tx *Tx) flush() error {
 	return tx.putJSON(metaBucket, headKey, &tx.head)
 }
 
-// Save writes what has been added to a log. The end of the write does so
-// anyway; an import is quicker if it saves each session while that is in cache.
-func (tx *Tx) Save(l *Log) error {
+// save writes what has been added to a log.
+func (tx *Tx) save(l *Log) error {
 	hasPart := l.lengths() != l.saved || len(l.amended) > 0 || l.kinChanged
 	if !hasPart && !l.rowChanged && len(l.exchanges) == 0 {
 		return nil
@@ -55,6 +54,16 @@ func (tx *Tx) Save(l *Log) error {
 	*buf = (*buf)[:0]
 	buf.row(row, l.links)
 	return tx.put(rowBucket, key(l.Seq), *buf, codecPlain)
+}
+
+// Finish saves a log that the caller has done with. The end of the write would do
+// so anyway, but this is quicker and takes less memory. The log must not be used
+// again, since the next new session takes it over.
+func (tx *Tx) Finish(l *Log) error {
+	err := tx.save(l)
+	delete(tx.logs, l.Seq)
+	tx.spareLog = l
+	return err
 }
 
 func (l *Log) newLinks() links {

@@ -96,7 +96,8 @@ func (tx *Tx) catchUp(stored uint64) error {
 }
 
 func (tx *Tx) flushIDs() error {
-	next := tx.head.Rows - uint64(len(tx.newIDs))
+	stored := tx.head.Rows - uint64(len(tx.newIDs))
+	next := stored
 	tx.store.lastNew = len(tx.newIDs)
 	for next < tx.head.Rows {
 		n := next / idsPerChunk
@@ -109,7 +110,7 @@ func (tx *Tx) flushIDs() error {
 			chunk = slices.Clone(old)
 		}
 		for ; next < tx.head.Rows && next/idsPerChunk == n; next++ {
-			chunk = binary.LittleEndian.AppendUint64(chunk, xxhash.Sum64String(tx.logs[next+1].ID))
+			chunk = binary.LittleEndian.AppendUint64(chunk, tx.newHashes[next-stored])
 		}
 		if err := tx.put(idBucket, key(n), chunk, codecPlain); err != nil {
 			return err

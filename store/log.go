@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"unsafe"
 
+	"github.com/cespare/xxhash/v2"
+
 	"candor/internal/labels"
 	"candor/sessions"
 )
@@ -94,13 +96,20 @@ func (tx *Tx) start(id string) *Log {
 	}
 	tx.head.Rows++
 	tx.newIDs[id] = tx.head.Rows
-	return tx.keep(&Log{Seq: tx.head.Rows, ID: id, rowChanged: true})
+	tx.newHashes = append(tx.newHashes, xxhash.Sum64String(id))
+	l := tx.spareLog
+	if l == nil {
+		l = &Log{}
+	}
+	tx.spareLog = nil
+	*l = Log{Seq: tx.head.Rows, ID: id, rowChanged: true, Revisions: l.Revisions[:0], Entries: l.Entries[:0], Receipts: l.Receipts[:0]}
+	return tx.keep(l)
 }
 
 func (tx *Tx) keep(l *Log) *Log {
 	if tx.bolt.Writable() {
 		if tx.logs == nil {
-			tx.logs = make(map[uint64]*Log, tx.store.lastNew)
+			tx.logs = map[uint64]*Log{}
 		}
 		tx.logs[l.Seq] = l
 	}

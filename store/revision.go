@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -15,6 +16,8 @@ type Revision struct {
 	Reader int
 	// Joined is true if it only adds a follow-up to the revision before.
 	Joined bool
+	// Packed may give AddRevision the first of the raw files as a zstd frame.
+	Packed []byte
 
 	text body
 	raw  []body // the record, then any files that were taken in with it
@@ -143,9 +146,14 @@ func (tx *Tx) AddRevision(l *Log, s *sessions.Session, r Revision, raw ...[]byte
 	// Side by side in one block, the raw record compresses to little.
 	tx.scratch = tx.scratch[:0]
 	tx.scratch.session(s)
-	r.text, r.raw = tx.keepBody(previousText, tx.scratch), make([]body, len(raw))
+	text := []byte(tx.scratch)
+	if len(text) >= largeSize {
+		text = bytes.Clone(text)
+	}
+	r.text, r.raw = tx.keepBody(previousText, text, nil), make([]body, len(raw))
 	for i, data := range raw {
-		r.raw[i] = tx.keepBody(at(previousRaw, i), data)
+		r.raw[i] = tx.keepBody(at(previousRaw, i), data, r.Packed)
+		r.Packed = nil
 	}
 	l.Revisions, l.latest, l.removed = append(l.Revisions, r), s, false
 	l.describe(s)

@@ -4,23 +4,31 @@ import (
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
+	"sync"
 
 	"github.com/klauspost/compress/s2"
+	"github.com/klauspost/compress/zstd"
 )
 
 // Every value is a codec byte, the payload, and a CRC-32C of key, codec and payload.
 const (
 	codecPlain = 0
 	codecS2    = 1
+	codecZstd  = 2 // only for bytes that came packed so
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+var unzstd = sync.OnceValue(func() *zstd.Decoder {
+	decoder, _ := zstd.NewReader(nil) // only options can fail
+	return decoder
+})
 
 func checksum(key, value []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
 }
 
-// seal makes a value, in buf if that has room.
+// seal makes a value, in buf if that has room. It only does the compressing for S2.
 func seal(buf, key, payload []byte, codec byte) []byte {
 	var value []byte
 	if codec == codecS2 {
@@ -46,6 +54,8 @@ func unsealInto(buf []byte, b bucket, key, value []byte) ([]byte, error) {
 		return nil, damaged("%s/%x fails its checksum", bucketNames[b], key)
 	case value[0] == codecPlain:
 		return value[1:n], nil
+	case value[0] == codecZstd:
+		return unzstd().DecodeAll(value[1:n], buf[:0])
 	case value[0] == codecS2:
 		return s2.Decode(buf[:cap(buf)], value[1:n])
 	}

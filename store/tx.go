@@ -60,12 +60,14 @@ type Tx struct {
 	head    head
 	dirty   bool
 
-	logs    map[uint64]*Log // opened in a write, and saved at its end
-	newIDs  map[string]uint64
-	lookups int
-	rubrics []int // the places of those that changed
-	blocks  blockCache
-	scratch encoder
+	logs      map[uint64]*Log // opened in a write, and saved at its end
+	newIDs    map[string]uint64
+	newHashes []uint64 // of the new ids, in order
+	spareLog  *Log     // one that Finish has given up
+	lookups   int
+	rubrics   []int // the places of those that changed
+	blocks    blockCache
+	scratch   encoder
 
 	// What a scan reuses from row to row.
 	lent         []byte // not nil if every row is read into it, in place of a copy of its own

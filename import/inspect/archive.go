@@ -37,7 +37,8 @@ func ReadEval(a *source.Archive) error {
 	if a.Entries[name] == nil {
 		name = evalStart
 	}
-	_, header, err := a.Read(name)
+	entry, err := a.Read(name)
+	header := entry.JSON
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -99,13 +100,15 @@ func sampleEntries(a *source.Archive) (samples []string, folders map[string][]st
 
 // readEntries reads a sample's entry, and those of its folder if it is in chunks.
 func readEntries(a *source.Archive, name string, folders map[string][]string) (*sample, error) {
-	raw, v, err := a.Read(name)
+	entry, err := a.Read(name)
 	if err != nil {
 		return nil, err
 	}
+	raw, v := entry.Raw, entry.JSON
 	s := newSample(raw, v)
 	folder, chunked := strings.CutSuffix(name, chunkedSample)
 	if !chunked || !v.IsObject() {
+		s.packed = entry.Packed
 		return s, nil
 	}
 
@@ -143,7 +146,8 @@ func (c *chunks) read(name string) jsonscan.Value {
 	if c.err != nil {
 		return jsonscan.Value{}
 	}
-	raw, v, err := c.archive.Read(name)
+	entry, err := c.archive.Read(name)
+	raw, v := entry.Raw, entry.JSON
 	c.raw, c.size = append(c.raw, raw), c.size+max(len(raw), v.IndexSize())
 	if c.size > jsonscan.MaxSize {
 		err = jsonscan.ErrTooBig

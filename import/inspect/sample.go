@@ -27,7 +27,8 @@ const (
 // A sample is one sample in one epoch, however the log stored it.
 type sample struct {
 	jsonscan.Value
-	raw []byte
+	raw    []byte
+	packed []byte // raw, as the archive held it
 	// companions are the source bytes that raw leaves out.
 	companions [][]byte
 
@@ -64,6 +65,7 @@ func readSample(in *source.Input, eval jsonscan.Value, s *sample) *source.Found 
 		return source.Failure(where, err)
 	}
 	f := source.Session(session, s.raw)
+	f.Packed = s.packed
 	f.Where, f.Companions, f.OneRun = where, s.companions, session.ID != ""
 	for scorer, score := range s.Get("scores").Members() {
 		addScore(f, scorer, score)

@@ -46,24 +46,31 @@ func (c *Contents) Archive() (*Archive, error) {
 	return a, nil
 }
 
-// Read returns an entry's bytes, and its JSON.
-func (a *Archive) Read(name string) ([]byte, jsonscan.Value, error) {
+// Read unpacks and parses an entry.
+func (a *Archive) Read(name string) (e Entry, err error) {
 	f := a.Entries[name]
 	if f == nil {
-		return nil, jsonscan.Value{}, fmt.Errorf("%s is missing", name)
+		return e, fmt.Errorf("%s is missing", name)
 	}
-	raw, err := a.unpack(f)
-	if err != nil {
-		return nil, jsonscan.Value{}, err
+	if f.Method == zstd.ZipMethodWinZip && max(f.CompressedSize64, f.UncompressedSize64) <= smallEntry {
+		e.Raw, e.Packed, err = a.unpackSmall(f)
+	} else {
+		e.Raw, err = a.unpack(f)
 	}
-	v, err := jsonscan.Parse(raw)
-	return raw, v, err
+	if err == nil {
+		e.JSON, err = jsonscan.Parse(e.Raw)
+	}
+	return e, err
+}
+
+// An Entry is one file of an archive.
+type Entry struct {
+	Raw    []byte
+	Packed []byte // as Found.Packed
+	JSON   jsonscan.Value
 }
 
 func (a *Archive) unpack(f *zip.File) ([]byte, error) {
-	if f.Method == zstd.ZipMethodWinZip && max(f.CompressedSize64, f.UncompressedSize64) <= smallEntry {
-		return a.unpackSmall(f)
-	}
 	entry, err := f.Open()
 	if err != nil {
 		return nil, damagedStream(err)
@@ -78,25 +85,25 @@ const smallEntry = 8 << 20
 // wholeEntries never writes more than the room that it is given.
 var wholeEntries, _ = zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0)) // these options are valid
 
-func (a *Archive) unpackSmall(f *zip.File) ([]byte, error) {
-	packed := make([]byte, f.CompressedSize64)
+func (a *Archive) unpackSmall(f *zip.File) (raw, packed []byte, err error) {
+	packed = make([]byte, f.CompressedSize64)
 	entry, err := f.OpenRaw()
 	if err == nil {
 		_, err = io.ReadFull(entry, packed)
 	}
 	if err != nil {
-		return nil, damagedStream(err)
+		return nil, nil, damagedStream(err)
 	}
 	if err := a.In.Expand(int(f.UncompressedSize64)); err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	const slack = 64 // lets the decoder copy in whole words
-	raw, err := wholeEntries.DecodeAll(packed, make([]byte, 0, f.UncompressedSize64+slack))
+	raw, err = wholeEntries.DecodeAll(packed, make([]byte, 0, f.UncompressedSize64+slack))
 	if err == nil && (uint64(len(raw)) != f.UncompressedSize64 || f.CRC32 != 0 && f.CRC32 != crc32.ChecksumIEEE(raw)) {
 		err = zip.ErrChecksum
 	}
 	if err != nil {
-		return nil, damagedStream(err)
+		return nil, nil, damagedStream(err)
 	}
-	return raw, nil
+	return raw, packed, nil
 }

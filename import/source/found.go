@@ -28,6 +28,8 @@ type Found struct {
 	Session *sessions.Session
 	// Raw is the session's source bytes. The receiver may keep them.
 	Raw []byte
+	// Packed, if set, is Raw as the zstd frame that the file held, which a store can keep as it is.
+	Packed []byte
 	// Companions are the source bytes of other files that the reader took in,
 	// such as a sub-agent's log, in a fixed order.
 	Companions [][]byte

@@ -3,6 +3,7 @@ package ingest
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	importer "candor/import"
 	"candor/sessions"
@@ -62,7 +63,7 @@ func (w *writer) addRecord(it found) error {
 	if outdated > 0 { // those that the record gave again, on its new text, are not
 		w.result.Outdated = max(0, w.result.Outdated-max(0, outdated-outdatedVotes(l)))
 	}
-	return w.tx.Save(l)
+	return w.tx.Finish(l)
 }
 
 // logOf returns the log that a record belongs in. It is nil for a fork that must
@@ -149,7 +150,7 @@ func (w *writer) updateSession(it found, l *store.Log, retagged []sessions.Retag
 	}
 	it.file.upToDate = ""
 	if u.revision == len(l.Revisions) {
-		it.file.upToDate = l.ID
+		it.file.upToDate = strings.Clone(l.ID)
 	}
 	return u.revision, nil
 }
@@ -159,14 +160,14 @@ func (w *writer) addRevision(it found, l *store.Log, u update) error {
 	if err != nil {
 		return err
 	}
-	r := store.Revision{Source: source, Line: it.Line, Reader: importer.ReaderVersion, Joined: u.joined}
+	r := store.Revision{Source: source, Line: it.Line, Reader: importer.ReaderVersion, Joined: u.joined, Packed: it.Packed}
 	if u.held {
 		r.Reader = l.Revisions[len(l.Revisions)-1].Reader
 	}
 	if it.Origin != nil {
 		r.Line, r.Reader = it.Origin.Line, it.Origin.Reader
 	}
-	it.file.added, it.file.upToDate = true, l.ID
+	it.file.added, it.file.upToDate = true, strings.Clone(l.ID) // not to keep the whole record
 	w.result.Outdated -= outdatedVotes(l)
 	err = w.tx.AddRevision(l, u.next, r, append([][]byte{it.Raw}, it.Companions...)...)
 	w.result.Outdated += outdatedVotes(l)

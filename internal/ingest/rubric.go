@@ -50,7 +50,7 @@ func (f *file) use(given string, u *rubricUse) {
 	if f.rubrics == nil {
 		f.rubrics = map[string]*rubricUse{}
 	}
-	u.given = map[string]bool{}
+	u.name, u.given = strings.Clone(u.name), map[string]bool{}
 	f.rubrics[strings.Clone(given)] = u
 }
 
