@@ -33,7 +33,7 @@ func seal(buf, key, payload []byte, codec byte) []byte {
 	var value []byte
 	if codec == codecS2 {
 		value = append(slices.Grow(buf, 1+s2.MaxEncodedLen(len(payload))+4), codec)
-		value = value[:1+len(s2.Encode(value[1:cap(value)], payload))]
+		value = value[:1+len(s2.Encode(value[1:cap(value)], payload))] //nolint:staticcheck // stores hold S2, and its successor is another format
 	} else {
 		value = append(append(slices.Grow(buf, 1+len(payload)+4), codec), payload...)
 	}

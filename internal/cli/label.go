@@ -70,7 +70,7 @@ then only if the store has no record of your seeing the other labels.`,
 	f := cmd.Flags()
 	f.StringVar(&l.question, "question", "", "the follow-up's `name`, if the session has several")
 	f.StringVar(&l.note, "note", "", "a note to keep with the label")
-	l.citing.flags(cmd)
+	l.flags(cmd)
 	f.BoolVar(&l.blind, "blind", false, "you have not seen any other label on it")
 	f.BoolVar(&l.settle, "settle", false, "decide the item for all the humans")
 	f.BoolVar(&l.undo, "undo", false, "take back your last label on it; give no VALUE")

@@ -65,7 +65,7 @@ func (w *writer) compare(it found, l *store.Log) (update, error) {
 	switch {
 	case err != nil || difference == "":
 		return u, err
-	case sameFile && !it.Fork && (w.Reread || l.Revisions[last-1].Reader < importer.ReaderVersion && !it.Native):
+	case sameFile && !it.Fork && (w.Reread || l.Revisions[last-1].Reader < importer.ReaderVersion):
 		return w.reread(it, l, old)
 	case sameFile && !it.Fork:
 		return u, refuse("this file gave the session %q differently before: %s; if you corrected it, --reread takes the new version, and if it is another trial, --prefix keeps both", l.ID, difference)

@@ -24,7 +24,6 @@ var madeID = regexp.MustCompile(`^s[0-9a-f]{16}$`)
 type storedSessions struct {
 	bySource map[string][]storedSession // by the name that their file was given
 	wordings map[string][]uint32        // of the follow-ups with each name
-	models   []string
 }
 
 type storedSession struct {

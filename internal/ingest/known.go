@@ -176,7 +176,7 @@ func (p *pastEntries) turnsOutSeen(in *incoming, twin int) bool {
 func (p *pastEntries) says(at int, in *incoming) bool {
 	old := &p.log.Entries[at]
 	sameQuote := func(a, b labels.Evidence) bool { return a.Quote == b.Quote && (b.Step == 0 || a.Step == b.Step) }
-	return old.Action == in.Action && old.Value == in.Value && (in.Entry.Draw == "" || in.Entry.Draw == old.Draw) &&
+	return old.Action == in.Action && old.Value == in.Value && (in.Draw == "" || in.Draw == old.Draw) &&
 		(old.Note == in.Note || slices.Equal(strings.Fields(old.Note), strings.Fields(in.Note))) &&
 		(len(in.Evidence) == 0 || slices.EqualFunc(old.Evidence, in.Evidence, sameQuote))
 }
@@ -220,7 +220,7 @@ const importedPrefix = "i"
 // label then give it the same id, and don't double it when they exchange labels.
 func (p *pastEntries) newID(in *incoming) string {
 	text := make([]byte, 0, 512)
-	for _, part := range [...]string{p.log.ID, in.Item.Name(), in.Rater, string(in.Kind), in.Rubric, string(in.Action), in.Value, in.Note, in.Entry.Draw} {
+	for _, part := range [...]string{p.log.ID, in.Item.Name(), in.Rater, string(in.Kind), in.Rubric, string(in.Action), in.Value, in.Note, in.Draw} {
 		text = append(append(text, part...), 0)
 	}
 	for repeat := 0; ; repeat++ {

@@ -81,7 +81,7 @@ func (w *writer) fingerprintInRecord(it found, l *store.Log, e *labels.Entry, te
 
 // addLooseLabel stores a label that names its session.
 func (w *writer) addLooseLabel(in incoming) error {
-	draw, member, err := w.resolveToken(in.Entry.Session)
+	draw, member, err := w.resolveToken(in.Session)
 	if err != nil {
 		return err
 	}
@@ -92,7 +92,7 @@ func (w *writer) addLooseLabel(in incoming) error {
 	if member != nil {
 		l, err = w.tx.Log(member.Seq)
 	} else {
-		l, err = w.tx.Mention(w.Prefix + in.Entry.Session)
+		l, err = w.tx.Mention(w.Prefix + in.Session)
 	}
 	if err != nil {
 		return err
@@ -118,7 +118,7 @@ func (w *writer) addLooseLabel(in incoming) error {
 // is set if it comes from a blind sheet.
 func (w *writer) resolve(in *incoming, draw *sampling.Draw) error {
 	if draw != nil {
-		in.Entry.Draw = draw.ID
+		in.Draw = draw.ID
 		if in.Rubric == "" && w.Rubric == "" {
 			in.Rubric = draw.Rubric
 		}
@@ -166,7 +166,7 @@ func (w *writer) matchItem(in *incoming, l *store.Log) error {
 
 // addLabel stores a resolved label, unless the log has it already.
 func (w *writer) addLabel(in *incoming, l *store.Log) error {
-	in.Entry.Session = l.ID
+	in.Session = l.ID
 	past := w.pastOf(in, l)
 	d := past.decide(in)
 	switch {

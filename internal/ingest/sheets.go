@@ -242,12 +242,12 @@ func (w *writer) findOverwrite(in incoming) error {
 		return nil
 	}
 	in.Rater = w.Rater
-	draw, member, err := w.resolveToken(in.Entry.Session)
+	draw, member, err := w.resolveToken(in.Session)
 	var seq uint64
 	if member != nil {
 		seq = member.Seq
 	} else if err == nil {
-		seq, err = w.tx.Find(w.Prefix + in.Entry.Session)
+		seq, err = w.tx.Find(w.Prefix + in.Session)
 	}
 	if err != nil || seq == 0 {
 		return ignoreRefusal(err)
