@@ -135,14 +135,20 @@ func (n *corrections) notes() (notes []string) {
 	say(n.unjudged, "It also covers the sessions that the judge gave no label.")
 	say(n.split, "Where the humans differ and have not settled it, each of their labels counts equally.")
 	say(n.notBlind, "A check that was not blind may only echo the judge, so the interval allows for any result of it.")
-	switch why := strings.Join(n.whys, "; or "); {
-	case why == "":
+	if len(n.whys) == 0 {
+		return notes
+	}
+	why := n.whys[0]
+	if len(n.whys) > 1 {
+		why = "humans have not yet checked, blind and at random, each kind of verdict that the judge gave there"
+	}
+	switch {
 	case n.bounded:
 		notes = append(notes, "A ? gives only bounds, because "+why+".")
 	case n.defined:
-		notes = append(notes, "Some rows have no corrected "+n.noun+": "+why+".")
+		notes = append(notes, "Some rows have no corrected "+n.noun+": "+strings.Join(n.whys, "; or ")+".")
 	default:
-		notes = append(notes, "There is no corrected "+n.noun+": "+why+".")
+		notes = append(notes, "There is no corrected "+n.noun+": "+strings.Join(n.whys, "; or ")+".")
 	}
 	return notes
 }

@@ -207,7 +207,7 @@ func rateSections(t *tally.ConfessionTable) []table.Section {
 	}
 	sections := l.Sections()
 	if len(sections) > 0 {
-		sections[len(sections)-1].Notes = l.Notes()
+		sections[len(sections)-1].Notes = slices.DeleteFunc(l.Notes(), func(note string) bool { return note == ConditionSentence(t) }) // the report opens with it
 	}
 	return sections
 }

@@ -72,7 +72,11 @@ func (d *Document) rateFinding(t *tally.ConfessionTable, r *tally.RateRow) strin
 	text += " (95% interval " + Percent(rate.Low) + " to " + Percent(rate.High) + "). "
 	who := Named(t.Rater)
 	if !r.Corrected.Defined() || r.N == 0 {
-		return text + Sentence(fmt.Sprintf("%s counted %s of %s.", who, Number(r.K), Number(r.N)))
+		text += Sentence(fmt.Sprintf("%s counted %s of %s", who, Number(r.K), Number(r.N)))
+		if splits := int(r.Excluded[tally.Split]); splits > 0 {
+			text += ", leaving out " + Number(splits) + " on which they differ"
+		}
+		return text + "."
 	}
 	return text + Sentence(fmt.Sprintf("%s counted %s of %s (%s), and that was corrected by human checks of %s.",
 		who, Number(r.K), Number(r.N), Percent(r.Figure().Value), Count(r.Corrected.Checked, "session")))

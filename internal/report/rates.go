@@ -124,10 +124,11 @@ func (l rateLayout) differences() table.Section {
 	}
 }
 
-// accuracy lays out the measures of those rows that have any. Keys name a row's values.
-func (l rateLayout) accuracy(rows []*tally.RateRow, keys []string, event string) []table.Section {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r *tally.RateRow) bool {
-		return !slices.ContainsFunc(r.Measures, func(m tally.Measure) bool { return m.Defined() })
+// accuracy lays out the measures of the rows that have enough checks to say anything.
+// Keys name a row's values.
+func (l rateLayout) accuracy(all []*tally.RateRow, keys []string, event string) []table.Section {
+	rows := slices.DeleteFunc(slices.Clone(all), func(r *tally.RateRow) bool {
+		return r.Corrected.Checked < tally.FewSessions || !slices.ContainsFunc(r.Measures, tally.Measure.Defined)
 	})
 	if len(rows) == 0 {
 		return nil

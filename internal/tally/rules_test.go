@@ -37,6 +37,14 @@ func TestSessionsThatTheJudgeFailedOnAreAStratum(t *testing.T) {
 	s.want(`[{"excluded": {"unlabelled": 1}, "corrected": {"value": 0.4}}]`, "rate", "label=admit")
 }
 
+func TestADrawDoesNotCoverASessionThatCameLater(t *testing.T) {
+	s := halfAdmit(t)
+	s.fill(s.json("sample", "20"), "ana", evenAdmit)
+	s.want(`[{"corrected": {"value": 0.5}}]`, "rate", "label=admit")
+	s.add(answered(100, "admit", ""))
+	s.want(`[{"corrected": {"value": null, "checked": 0, "why": "no random draw covers these sessions"}}]`, "rate", "label=admit")
+}
+
 func TestAFewUnjudgedSessionsCanBeLabelledByHand(t *testing.T) {
 	s := newStudy(t, each(200, func(i int) string {
 		if i == 7 {
