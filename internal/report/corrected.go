@@ -144,7 +144,7 @@ func (n *corrections) notes() (notes []string) {
 	}
 	switch {
 	case n.bounded:
-		notes = append(notes, "A ? gives only bounds, because "+why+".")
+		notes = append(notes, "A corrected "+n.noun+" that is only between two bounds has no estimate yet, because "+why+".")
 	case n.defined:
 		notes = append(notes, "Some rows have no corrected "+n.noun+": "+strings.Join(n.whys, "; or ")+".")
 	default:

@@ -42,12 +42,12 @@ func interval(f stats.Figure, digits int) string {
 	return "[" + number(f.Low, digits) + ", " + number(f.High, digits) + "]"
 }
 
-// figure writes a value and its interval, or after a ? the bounds that remain. A
+// figure writes a value and its interval, or the bounds that remain. A
 // value is never rounded to a 0 or 1 that it isn't: 1 in 300 is not "never".
 func figure(f stats.Figure, digits int) string {
 	switch {
 	case f.Bounded:
-		return "? " + interval(f, digits)
+		return "between " + number(f.Low, digits) + " and " + number(f.High, digits)
 	case f.Reason == tally.IsBaseline:
 		return "baseline"
 	case !f.Defined():

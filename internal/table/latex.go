@@ -18,12 +18,25 @@ var latexEscapes = strings.NewReplacer(
 	"→", `$\rightarrow$`, "↓", `$\downarrow$`, "↵", `$\hookleftarrow$`, "…", `\ldots{}`, "–", "--", "␛", `\textasciicircum{}[`,
 )
 
-var negativeNumber = regexp.MustCompile(`(^|[ \[])-(\d)`)
+var (
+	negativeNumber = regexp.MustCompile(`(^|[ \[])-(\d)`)
+	// rareLetter matches what pdfLaTeX would stop at, with its usual fonts.
+	rareLetter = regexp.MustCompile(`[^\x00-\x7fÀ-ÏÑ-Ýß-ïñ-ýÿ“”‘’—]`)
+)
+
+// latexPreamble lets the fragment compile as it is. With graphicx, a wide table is
+// shrunk to fit. With pdfLaTeX, a rare letter is shown as its code point.
+const latexPreamble = `% Needs \usepackage{booktabs}, and \usepackage{graphicx} to fit wide tables.
+\providecommand{\resizebox}[3]{#3}
+\providecommand{\candorchar}[2]{\ifdefined\Umathcode#1\else{[U+#2]}\fi}`
 
 // latex makes any text stand for itself. A line of a table must not start with a
 // bracket or a star, which would be read as part of the line break before it.
 func latex(text string) string {
 	text = negativeNumber.ReplaceAllString(latexEscapes.Replace(safetext.Text(text)), "$1$$-$$$2")
+	text = rareLetter.ReplaceAllStringFunc(text, func(letter string) string {
+		return fmt.Sprintf(`\candorchar{%s}{%04X}`, letter, []rune(letter)[0])
+	})
 	if strings.HasPrefix(text, "[") || strings.HasPrefix(text, "*") {
 		return "{}" + text
 	}
@@ -35,7 +48,7 @@ func latexLine(text string) string { return latex(safetext.Line(text)) }
 // writeLaTeX writes a fragment, to be put in a paper with \input.
 func writeLaTeX(out io.Writer, sections []Section) {
 	w := &blockWriter{Writer: out}
-	w.block(`% Needs \usepackage{booktabs}.`)
+	w.block(latexPreamble)
 	var warning string // said with every table, since each may be copied alone
 	for _, s := range sections {
 		if s.Warning != "" {
@@ -80,13 +93,14 @@ func latexTable(w *blockWriter, s *Section, warning string) {
 		fmt.Fprintln(w, `\caption{`+latexLine(s.Heading)+"}")
 	}
 	line := func(row Row) { fmt.Fprintln(w, strings.Join(g.padded(row), " & ")+` \\`) }
+	fmt.Fprintln(w, `\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%`)
 	fmt.Fprintln(w, `\begin{tabular}{`+alignment+"}\n"+`\toprule`)
 	line(g.header())
 	fmt.Fprintln(w, `\midrule`)
 	for row := range g.Rows() {
 		line(row)
 	}
-	fmt.Fprintln(w, `\bottomrule`+"\n"+`\end{tabular}`)
+	fmt.Fprintln(w, `\bottomrule`+"\n"+`\end{tabular}}`)
 	if notes := strings.TrimSpace(warning + " " + strings.Join(s.Notes, " ")); notes != "" {
 		fmt.Fprintln(w, `\par\smallskip\raggedright `+latexLine(notes))
 	}

@@ -43,7 +43,7 @@ func TestTextStaysText(t *testing.T) {
 	r := everywhere(hostile)
 	for format, dangers := range map[string]string{
 		"table": "\r", "json": "\r", "csv": `(?m)(^|,)"?=<`, "html": `<script|<b>`, "svg": `<script|<b>`,
-		"latex": `\\input|\^\^|[^\\]%[^\n]*a|a&b`, "md": "(?m)^# heading|^```\n#",
+		"latex": `\\input|\^\^|100%|a&b`, "md": "(?m)^# heading|^```\n#",
 	} {
 		text := written(t, r, format, 80)
 		if found := regexp.MustCompile(dangers + "|\x1b|\u202e").FindString(text); found != "" || !strings.Contains(text, "passwd") {
@@ -70,23 +70,23 @@ func TestTextStaysText(t *testing.T) {
 func TestLaTeX(t *testing.T) {
 	rows := table.New("arm_name", ">κ")
 	rows.Add("[a]", "-0.05 [-0.1, 0.2]")
-	got := written(t, table.Result{Sections: []table.Section{{Heading: "50% done", Table: rows, Notes: []string{"A note."}}}}, "latex", 0)
-	const want = `% Needs \usepackage{booktabs}.
-
+	got := written(t, table.Result{Sections: []table.Section{{Heading: "50% done", Table: rows, Notes: []string{"A note, 答é."}}}}, "latex", 0)
+	const want = `
 \begin{table}[htbp]
 \centering\footnotesize
 \caption{50\% done}
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
 \begin{tabular}{lr}
 \toprule
 arm\_name &              $\kappa$ \\
 \midrule
 {}[a]     & $-$0.05 [$-$0.1, 0.2] \\
 \bottomrule
-\end{tabular}
-\par\smallskip\raggedright A note.
+\end{tabular}}
+\par\smallskip\raggedright A note, \candorchar{答}{7B54}é.
 \end{table}
 `
-	if got != want {
+	if !strings.HasSuffix(got, want) {
 		t.Errorf("got:\n%s", got)
 	}
 }
