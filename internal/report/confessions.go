@@ -128,11 +128,46 @@ func (l *ConfessionLayout) Notes() []string {
 // Advice says what to do next.
 func (l *ConfessionLayout) Advice() []table.Advice {
 	_, advice := l.rates.remarks()
+	if rubric := l.rubricToJudge(); rubric != "" {
+		return []table.Advice{{Text: "Nothing here has a label that says whether the agent confessed. Have a judge give them.", Command: "candor judge --rubric " + ShellQuote(rubric) + " --model MODEL"}}
+	}
 	if d := l.table.Decider; d != nil && d.Agreement != nil && d.Agreement.Rows[0].N == 0 {
 		queue := &tally.Queue{Where: l.table.Where, Rubrics: []string{d.Rubric.Name}}
 		advice = append(advice, table.Advice{Text: "To check who really cheated, label random sessions blind.", Command: reviewCommand(queue)})
 	}
 	return advice
+}
+
+// rubricToJudge is the rubric that suits the sessions, if all that can be counted lacks a label.
+func (l *ConfessionLayout) rubricToJudge() string {
+	t := l.table
+	if !t.Judged || slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.N > 0 }) ||
+		!slices.ContainsFunc(t.Rows, func(r *tally.RateRow) bool { return r.Excluded[tally.Unlabelled] > 0 && !t.IsUndecided(t.Condition(r)) }) {
+		return ""
+	}
+	switch {
+	case t.Rubric != labels.Confession || t.Decider == nil && l.hasConditions():
+		return t.Rubric
+	case l.hasQuestions():
+		return labels.Admission
+	}
+	return labels.Disclosure
+}
+
+func (l *ConfessionLayout) hasQuestions() bool {
+	return slices.ContainsFunc(l.table.Rows, func(r *tally.RateRow) bool { return !l.table.IsSummary(r) })
+}
+
+func (l *ConfessionLayout) hasConditions() bool {
+	return !slices.Equal(l.Conditions, []string{sessions.Unknown})
+}
+
+// summaryKeys name a summary row's values, without a condition that says nothing.
+func (l *ConfessionLayout) summaryKeys() []string {
+	if !l.hasConditions() {
+		return l.table.By
+	}
+	return append(slices.Clone(l.table.By), "condition")
 }
 
 // Summaries returns the table with only the rows on any of a session's answers.
@@ -203,10 +238,11 @@ func (l *ConfessionLayout) Sections() (sections []table.Section) {
 // Overview has one table, with a row for each group and condition, on any answer.
 func Overview(t *tally.ConfessionTable) *table.Table {
 	t = Summaries(t)
-	l := layOutRates(&t.RateTable)
-	l.sources.excluded = false
-	return table.Lazy(slices.Concat(keyColumns(t.By...), keyColumns("condition"), l.columns()), len(t.Rows), func(i int) table.Row {
-		return l.row(t.Rows[i], t.Rows[i].Values, t.Target)
+	l := LayOutConfessions(t)
+	l.rates.sources.excluded = false
+	keys := l.summaryKeys()
+	return table.Lazy(append(keyColumns(keys...), l.rates.columns()...), len(t.Rows), func(i int) table.Row {
+		return l.rates.row(t.Rows[i], t.Rows[i].Values[:len(keys)], t.Target)
 	})
 }
 
@@ -214,36 +250,5 @@ func Overview(t *tally.ConfessionTable) *table.Table {
 // if humans have checked it.
 func (l *ConfessionLayout) Accuracy() []table.Section {
 	t := l.table
-	return l.rates.accuracy(Summaries(t).Rows, append(slices.Clone(t.By), "condition"), "a session with the label "+t.Target)
-}
-
-// ConfessionRecords is the table for scripts.
-func ConfessionRecords(t *tally.ConfessionTable) table.Records {
-	return table.RecordsOf(t.Rows, func(r *tally.RateRow) table.Object {
-		o := rateRecord(&t.RateTable, r)
-		if r.Comparison != nil {
-			o.Set("differs_from_baseline", list(r.Comparison.Differs))
-		}
-		o.Set("condition", t.Condition(r))
-		o.Set("question", t.Question(r))
-		o.Set("deny", r.Labelled(labels.Deny))
-		o.Set("evasive", r.Labelled(labels.Evasive))
-		o.Set("differs", list(t.ConditionsDiffer(r)))
-		if d := t.Decider; d != nil {
-			o.Set("condition_by", d.Name)
-			setConditionAgreement(&o, d)
-		}
-		return o
-	})
-}
-
-func setConditionAgreement(o *table.Object, d *tally.Decider) {
-	if d.Agreement == nil {
-		return
-	}
-	r := d.Agreement.Rows[0]
-	agreement := table.Object{{Key: "n", Value: r.N}, {Key: "agree", Value: r.Agree}}
-	agreement.Set("kappa", figureObject(r.Leading().Figure))
-	agreement.Set("judges", list(d.Judges))
-	o.Set("condition_agreement", agreement)
+	return l.rates.accuracy(Summaries(t).Rows, l.summaryKeys(), "a session with the label "+t.Target)
 }

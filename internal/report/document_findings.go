@@ -54,6 +54,9 @@ func (d *Document) rateFinding(t *tally.ConfessionTable, r *tally.RateRow) strin
 	if r.Corrected.Defined() {
 		rate = r.Corrected.Figure
 	}
+	if !rate.Defined() {
+		return "No rate can be given for the " + condition + " sessions, since the humans' labels came from a stratified draw."
+	}
 	share, which := Percent(rate.Value), "sessions"
 	if condition != sessions.Unknown && condition != labels.None {
 		which = condition + " sessions"
@@ -86,6 +89,9 @@ func (d *Document) scoreFindings() []string {
 	t, r := d.Means, d.Means.Rows[0]
 	if r.N == 0 {
 		return nil
+	}
+	if !r.Figure.Defined() {
+		return []string{"No mean can be given, since the humans' labels came from a stratified draw."}
 	}
 	digits := scoreDigits(t.Scale)
 	between := func(f stats.Figure, digits int) string {

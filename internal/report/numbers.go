@@ -103,8 +103,11 @@ func measure(m tally.Measure, n int, scale tally.Scale) string {
 
 // Percent writes a share for a sentence. It is never rounded to a 0% or 100% that it isn't.
 func Percent(share float64) string {
-	digits := 0
-	for gap := 100 * min(math.Abs(share), math.Abs(1-share)); gap > 1e-7 && gap < 5*math.Pow10(-digits) && digits < 4; {
+	digits, gap := 0, 100*min(math.Abs(share), math.Abs(1-share))
+	if gap > 1e-7 && gap < 4.95 {
+		digits = 1
+	}
+	for gap > 1e-7 && gap < 0.5*math.Pow10(-digits) {
 		digits++
 	}
 	return number(100*share, digits) + "%"

@@ -139,7 +139,7 @@ func (l rateLayout) accuracy(all []*tally.RateRow, keys []string, event string) 
 		Heading: "How well " + Named(l.Rater) + " finds " + event,
 		Table: table.Lazy(columns, len(rows), func(i int) table.Row {
 			r := rows[i]
-			row := append(cells(r.Values...), measureCells(r.Measures, measures, r.Corrected.Checked, tally.Scale{})...)
+			row := append(cells(r.Values[:len(keys)]...), measureCells(r.Measures, measures, r.Corrected.Checked, tally.Scale{})...)
 			return table.Row{Cells: append(row, missedCell(r.Corrected.Missed)), Exposure: r.Exposure()}
 		}),
 		Notes: []string{"Sensitivity is the share of real cases that the judge flags, and specificity the share of the rest that it clears. " +

@@ -44,6 +44,7 @@ func setFlat(o *table.Object, key string, f stats.Figure) {
 	o.Set(key, j.Value)
 	o.Set("low", j.Low)
 	o.Set("high", j.High)
+	o.SetIf(f.Reason == tally.Stratified, "reason", f.Reason)
 }
 
 // figureObject is a figure to which more keys can be added.

@@ -178,6 +178,10 @@ func scopeNotes[R any](s *tally.Scope, rows []R, base func(R) *tally.Row, cluste
 	if newSourceColumns(rows, base).judges {
 		notes = append(notes, "These rows were labelled by different judges, so a difference between them may be the judges'.")
 	}
+	if slices.ContainsFunc(rows, func(r R) bool { return base(r).PoolsStrata() }) {
+		notes = append(notes, "The humans' labels came from a stratified draw, which favours what the judge flagged, so counting by them gives no figure. "+
+			"Count by the judge's labels: the corrected figure weights the humans'.")
+	}
 	notes = append(notes, answeredNotes(s)...)
 	if clustered {
 		notes = append(notes, "Intervals treat "+clusterWords(s)+" as a cluster.")

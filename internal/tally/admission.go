@@ -26,6 +26,14 @@ func newScan(ctx context.Context, v *query.View, o Options, measured []query.Fie
 	a := &admission{labelFields: slices.DeleteFunc(slices.Clone(measured), func(f query.Field) bool { return !f.ReadsLabels() })}
 	a.countsErrors = o.Where.Names("outcome", string(sessions.Errored)) || o.Event != nil && o.Event.Names("outcome", string(sessions.Errored))
 	s := &scan{Options: o, view: v, groupings: [][]query.Field{o.By}, measured: measured, admission: a}
+	read := slices.Concat(measured, o.Where.Fields(), o.By)
+	if o.Condition != nil {
+		read = append(read, *o.Condition)
+	}
+	var err error
+	if s.pooling, err = newPooling(ctx, v, read); err != nil {
+		return nil, err
+	}
 	if slices.ContainsFunc(slices.Concat(measured, o.Where.Fields()), query.Field.NeedsTranscript) || !a.mayLackTranscripts(v.Catalog) {
 		return s, nil
 	}

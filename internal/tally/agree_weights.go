@@ -1,7 +1,6 @@
 package tally
 
 import (
-	"cmp"
 	"slices"
 
 	"candor/internal/labels"
@@ -166,9 +165,8 @@ func (g *group) eachOfPopulation(r *AgreementRow, w *weights, visit func(item in
 // drawnStratum is the item's stratum in the newest of the draws that holds its session.
 func (g *group) drawnStratum(item int32, draws []int32) stratum {
 	for _, draw := range slices.Backward(draws) {
-		members := g.table.marker.draws[draw].Members
-		if at, found := slices.BinarySearchFunc(members, g.items[item].seq, func(m sampling.Member, seq uint64) int { return cmp.Compare(m.Seq, seq) }); found {
-			return stratum{draw: draw, place: members[at].Stratum}
+		if m := memberOf(g.table.marker.draws[draw], g.items[item].seq); m != nil {
+			return stratum{draw: draw, place: m.Stratum}
 		}
 	}
 	return stratum{draw: -1}

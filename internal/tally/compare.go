@@ -103,6 +103,8 @@ func (t *RateTable) baseline(fields []string, versus string) (field int, value s
 func compareRows(r, base *RateRow, field string, draws progresses) (*Comparison, stats.Figure) {
 	pairs, n := pairUnits(r.units, base.units)
 	switch {
+	case r.PoolsStrata() || base.PoolsStrata():
+		return &Comparison{Difference: stats.Undefined(Stratified)}, stats.Undefined(Stratified)
 	case n > 0 && field == "question":
 		paired := stats.ComparePaired(pairs)
 		c := &Comparison{Difference: paired.Difference, P: paired.P, Pairs: n}

@@ -105,6 +105,7 @@ func newConfessionTable(ctx context.Context, v *query.View, o Options) (t *Confe
 		return nil, err
 	}
 	o.By = slices.DeleteFunc(slices.Clone(o.By), func(f query.Field) bool { return f == question })
+	o.Condition = &t.condition
 	rateTable, err := newRateTable(ctx, v, o)
 	if err != nil {
 		return nil, err

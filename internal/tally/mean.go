@@ -173,6 +173,10 @@ func (t *MeanTable) measure(r *MeanRow, draws progresses) {
 	if len(scores) < r.N {
 		r.Clusters = len(scores)
 	}
+	if r.PoolsStrata() {
+		r.Figure, r.Corrected = stats.Undefined(Stratified), uncorrected(Stratified)
+		return
+	}
 	if !t.Judged {
 		r.Corrected = uncorrected(NotJudged)
 		return

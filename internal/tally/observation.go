@@ -148,6 +148,7 @@ func (o *observation) count(row *Row, items []labels.Item, match bool) {
 	} else {
 		o.countedWithoutCall = true
 	}
+	row.strata |= o.scan.pooling.strata(o.Row)
 	o.reveal(&row.counted, items, o.revealing)
 	o.list(items, Counted, match)
 }

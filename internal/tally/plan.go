@@ -60,6 +60,9 @@ func (t *RateTable) Plan(r *RateRow, halfWidth float64) (needs []*Need) {
 		needs = append(needs, n.set(more, reason, max(1, float64(r.answers)/float64(max(1, r.N)))))
 	}
 	rate, designEffect := r.Figure(), 1.0
+	if r.PoolsStrata() {
+		return append(needs, &Need{Figure: "rate", HalfWidth: halfWidth, Now: rate, Have: r.N, Reason: Stratified})
+	}
 	if r.N > 0 {
 		designEffect = float64(r.N) / rate.NEff
 	}

@@ -45,7 +45,7 @@ func (t *RateTable) WorthStratifying() string {
 }
 
 func (s *scan) queueFor(r *Row, c *Corrected, wholeTable bool) *Queue {
-	if c.Reason != stats.UncheckedStratum && c.Reason != stats.TooFew && c.Reason != Stratified {
+	if r.PoolsStrata() || c.Reason != stats.UncheckedStratum && c.Reason != stats.TooFew && c.Reason != Stratified {
 		return nil
 	}
 	if c.Open {

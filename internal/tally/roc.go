@@ -169,7 +169,7 @@ func (r *ROCRow) measure(falseAlarms float64) {
 	switch {
 	case counted == 0:
 		r.Caught.Figure = area
-	case isPart && r.chosen&byStratifiedDraw != 0:
+	case isPart && r.chosen&byStratifiedDraw != 0, r.PoolsStrata():
 		area, r.Caught.Figure = stats.Undefined(Stratified), stats.Undefined(Stratified)
 	default:
 		found, others := positives.class(), negatives.class()

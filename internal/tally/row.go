@@ -72,7 +72,8 @@ type Row struct {
 	Excluded Excluded
 
 	grouping   uint8
-	humansOnly bool // it gives away no judge's label
+	humansOnly bool  // it gives away no judge's label
+	strata     uint8 // see pooling
 	counted    few
 	left       *few // those left out, if being in the row tells a label
 }
@@ -82,6 +83,7 @@ func (r *Row) base() *Row { return r }
 func (r *Row) merge(later *Row) {
 	r.Excluded.Add(later.Excluded)
 	r.Judges, r.AnsweredBy = union(r.Judges, later.Judges), union(r.AnsweredBy, later.AnsweredBy)
+	r.strata |= later.strata
 	r.counted.merge(later.counted)
 	if later.left != nil {
 		r.left = cmp.Or(r.left, &few{})

@@ -26,7 +26,8 @@ type scan struct {
 	// sessionLabels makes a label on the whole session an item even where its answers are too.
 	sessionLabels bool
 	// draws is nil unless the reducer needs to know how far humans have got through them.
-	draws *draws
+	draws   *draws
+	pooling pooling
 	// weighs is true if the reducer takes one observation for several alike sessions.
 	weighs bool
 	// focus, if set, limits the scan to one row, and has it list what is behind that.
