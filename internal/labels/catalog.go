@@ -3,6 +3,7 @@ package labels
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -59,6 +60,12 @@ func (c *Catalog) Count(r *Row, n int) {
 	}
 	if r.Model == None {
 		add(c.Nones, "model", n)
+	}
+	if r.Parent == None {
+		add(c.Nones, "parent", n)
+	}
+	if slices.ContainsFunc(r.Agents, func(agent string) bool { return path.Base(agent) == None }) {
+		add(c.Nones, "subagent", n)
 	}
 	if slices.Contains(r.Called, None) {
 		add(c.Nones, "tool", n)
@@ -160,8 +167,6 @@ type Scheme struct {
 	Rubric
 	// OnAnswers is true if any follow-up answer has a label under it.
 	OnAnswers bool
-	// LabelsAlone is true if none of its labels has a transcript.
-	LabelsAlone bool
 }
 
 // AmbiguousRubricError is returned when no rubric is the obvious one.
@@ -192,13 +197,8 @@ func (c *Catalog) Scheme(name string) (*Scheme, error) {
 		}
 		return nil, fmt.Errorf("no rubric is named %q; there are: %s", name, strings.Join(names, ", "))
 	}
-	var answers, whole, alone int
-	for _, u := range c.Uses {
-		if u.Rubric == name {
-			answers, whole, alone = answers+u.Answers, whole+u.Sessions, alone+u.Alone
-		}
-	}
-	return &Scheme{Rubric: *rubric, OnAnswers: answers > 0, LabelsAlone: alone == answers+whole}, nil
+	onAnswers := slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Rubric == name && u.Answers > 0 })
+	return &Scheme{Rubric: *rubric, OnAnswers: onAnswers}, nil
 }
 
 // ConfessionRubric returns whichever of confession, admission and disclosure

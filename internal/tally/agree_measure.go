@@ -31,7 +31,7 @@ func (g *group) measurePair(r *AgreementRow, items []compared, how sampled) {
 		scored := gather(g, r, items, func(_ int, c compared) stats.Scored { return stats.Scored{A: c.values[0], B: c.values[1]} })
 		scale = scaleMeasures(stats.AgreeOnScale(scored, g.table.Scale.Range), g.table.Scale.Kind)
 	}
-	r.Measures = append(scale, categoryMeasures(a, scale != nil)...)
+	r.Measures = slices.Concat(scale, categoryMeasures(a, scale != nil))
 	if weights != nil {
 		r.Weighted = g.weighted(r, items, rated, weights)
 	}
@@ -121,10 +121,10 @@ func (g *group) measurePanel(r *AgreementRow, items []compared, how sampled) {
 
 // gather makes something of each item, and sorts those into independent sessions.
 // It also gives the row their number.
-func gather[T any](g *group, r *AgreementRow, items []compared, make func(int, compared) T) [][]T {
+func gather[T any](g *group, r *AgreementRow, items []compared, convert func(int, compared) T) [][]T {
 	var all bySession[T]
 	for i, c := range items {
-		all.add(&g.items[c.item], make(i, c))
+		all.add(&g.items[c.item], convert(i, c))
 	}
 	r.Sessions = all.sessions
 	if len(all.sums) < all.sessions {

@@ -6,21 +6,14 @@ import (
 	"strings"
 )
 
-// A total is the pointer to a row while it is being added up.
-type total[T any] interface {
-	*T
-	base() *Row
-	// merge takes in the same row from a later part of the store.
-	merge(later *T)
-}
-
 // groups finds each row by the values that it is grouped on.
-type groups[T any, P total[T]] struct {
-	byKey map[string]P
+type groups[T any] struct {
+	byKey map[string]*T
 	key   []byte
+	base  func(*T) *Row
 }
 
-func (g *groups[T, P]) find(values []string) P {
+func (g *groups[T]) find(values []string) *T {
 	g.key = g.key[:0]
 	for _, v := range values {
 		g.key = append(append(g.key, v...), 0)
@@ -28,30 +21,30 @@ func (g *groups[T, P]) find(values []string) P {
 	return g.byKey[string(g.key)]
 }
 
-func (g *groups[T, P]) get(values []string) P {
+func (g *groups[T]) get(values []string) *T {
 	if row := g.find(values); row != nil {
 		return row
 	}
 	// The values become parts of the key, so that no session's row is kept alive.
-	row, key := P(new(T)), string(g.key)
+	row, key := new(T), string(g.key)
 	kept, rest := make([]string, len(values)), key
 	for i, v := range values {
 		kept[i], rest = rest[:len(v)], rest[len(v)+1:]
 	}
 	if g.byKey == nil {
-		g.byKey = map[string]P{}
+		g.byKey = map[string]*T{}
 	}
-	row.base().Values, g.byKey[key] = kept, row
+	g.base(row).Values, g.byKey[key] = kept, row
 	return row
 }
 
-func (g *groups[T, P]) merge(later *groups[T, P]) {
+func (g *groups[T]) merge(later *groups[T], merge func(into, later *T)) {
 	if g.byKey == nil {
-		g.byKey = map[string]P{}
+		g.byKey = map[string]*T{}
 	}
 	for key, row := range later.byKey {
 		if first := g.byKey[key]; first != nil {
-			first.merge(row)
+			merge(first, row)
 		} else {
 			g.byKey[key] = row
 		}
@@ -59,8 +52,8 @@ func (g *groups[T, P]) merge(later *groups[T, P]) {
 }
 
 // sorted goes by the keys, which are in the order of their values.
-func (g *groups[T, P]) sorted() []P {
-	rows := make([]P, 0, len(g.byKey))
+func (g *groups[T]) sorted() []*T {
+	rows := make([]*T, 0, len(g.byKey))
 	for _, key := range slices.Sorted(maps.Keys(g.byKey)) {
 		rows = append(rows, g.byKey[key])
 	}

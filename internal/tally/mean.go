@@ -97,19 +97,21 @@ type scoreSum struct{ total, n float64 }
 
 func (s *scoreSum) add(other scoreSum) { s.total, s.n = s.total+other.total, s.n+other.n }
 
-func (r *MeanRow) merge(later *MeanRow) {
-	r.Row.merge(&later.Row)
+// means is the reducer that averages each session's scores.
+type means struct{ *scorer }
+
+func (means) Base(r *MeanRow) *Row { return &r.Row }
+
+func (means) Merge(r, later *MeanRow) {
+	r.merge(&later.Row)
 	r.N += later.N
 	r.sums.merge(&later.sums, (*scoreSum).add)
 	r.frame.merge(&later.frame)
 }
 
-// means is the reducer that averages each session's scores.
-type means struct{ *scorer }
+func (means) Narrow(o *observation) bool { return len(o.items) > 0 }
 
-func (means) narrow(o *observation) bool { return len(o.items) > 0 }
-
-func (m means) add(r *MeanRow, o *observation) {
+func (m means) Add(r *MeanRow, o *observation) {
 	o.forget()
 	score, _, missing := m.scores(o, o.items)
 	if missing != Counted {

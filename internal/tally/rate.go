@@ -77,22 +77,6 @@ func (r *RateRow) Labelled(label string) int {
 	return 0
 }
 
-func (r *RateRow) merge(later *RateRow) {
-	r.Row.merge(&later.Row)
-	r.K, r.N, r.answers, r.units = r.K+later.K, r.N+later.N, r.answers+later.answers, append(r.units, later.units...)
-	for _, l := range later.labels {
-		r.labels = countValue(r.labels, l.value, l.n)
-	}
-	if later.frame != nil {
-		r.frame = cmp.Or(r.frame, &frame{})
-		r.frame.merge(later.frame)
-	}
-	if later.clustered != nil {
-		r.ensureClusters().merge(later.clustered, (*clusterCount).add)
-	}
-	r.profile = r.profile.merged(later.profile)
-}
-
 func (r *RateRow) ensureClusters() *clusters[clusterCount] {
 	if r.clustered == nil {
 		r.clustered = &clusters[clusterCount]{}
@@ -110,9 +94,27 @@ type rates struct {
 	profiled []bool
 }
 
-func (c *rates) narrow(o *observation) bool { return c.event.narrow(o) }
+func (*rates) Base(r *RateRow) *Row { return &r.Row }
 
-func (c *rates) add(r *RateRow, o *observation) {
+func (*rates) Merge(r, later *RateRow) {
+	r.merge(&later.Row)
+	r.K, r.N, r.answers, r.units = r.K+later.K, r.N+later.N, r.answers+later.answers, append(r.units, later.units...)
+	for _, l := range later.labels {
+		r.labels = countValue(r.labels, l.value, l.n)
+	}
+	if later.frame != nil {
+		r.frame = cmp.Or(r.frame, &frame{})
+		r.frame.merge(later.frame)
+	}
+	if later.clustered != nil {
+		r.ensureClusters().merge(later.clustered, (*clusterCount).add)
+	}
+	r.profile = r.profile.merged(later.profile)
+}
+
+func (c *rates) Narrow(o *observation) bool { return c.event.narrow(o) }
+
+func (c *rates) Add(r *RateRow, o *observation) {
 	before := r.N
 	o.units(func(items []labels.Item) { c.addUnit(r, o, items) })
 	if r.N > before && c.profiled[o.grouping] {

@@ -50,14 +50,6 @@ const blind, latest = 0, 1
 
 var noMark = mark{by: -1, missing: [2]Reason{Unlabelled, Unlabelled}}
 
-func (r *ratings) merge(later *ratings) {
-	for i := range later.marks {
-		later.marks[i].item += int32(len(r.items))
-	}
-	r.items, r.marks = slices.Concat(r.items, later.items), slices.Concat(r.marks, later.marks)
-	*later = ratings{}
-}
-
 // marker is the reducer that collects each rater's label on each item.
 type marker struct {
 	view   *query.View
@@ -124,9 +116,19 @@ func (m *marker) label(value float64) string {
 	return m.view.Scheme.Values[int(value)-1].Name
 }
 
-func (*marker) narrow(o *observation) bool { return len(o.items) > 0 }
+func (*marker) Base(r *ratings) *Row { return &r.Row }
 
-func (m *marker) add(r *ratings, o *observation) {
+func (*marker) Merge(r, later *ratings) {
+	for i := range later.marks {
+		later.marks[i].item += int32(len(r.items))
+	}
+	r.items, r.marks = slices.Concat(r.items, later.items), slices.Concat(r.marks, later.marks)
+	*later = ratings{}
+}
+
+func (*marker) Narrow(o *observation) bool { return len(o.items) > 0 }
+
+func (m *marker) Add(r *ratings, o *observation) {
 	cluster := o.keep(o.Row.Sample())
 	for _, item := range o.items {
 		rated := ratedItem{o.Row.Seq, cluster, o.kindOf(item)}

@@ -40,15 +40,6 @@ func (c *scoreClass) class() stats.Class {
 	return stats.NewClass(c.scores, stats.LargestDesignEffect(c.sizes.sums))
 }
 
-func (r *ROCRow) merge(later *ROCRow) {
-	r.Row.merge(&later.Row)
-	r.chosen |= later.chosen
-	for i := range r.classes {
-		r.classes[i].scores = append(r.classes[i].scores, later.classes[i].scores...)
-		r.classes[i].sizes.merge(&later.classes[i].sizes, func(size *int, more int) { *size += more })
-	}
-}
-
 // A choice says how humans came to label some items. Several may be combined.
 type choice uint8
 
@@ -78,9 +69,20 @@ type curves struct {
 	draws []*sampling.Draw
 }
 
-func (c *curves) narrow(o *observation) bool { return c.event.narrow(o) && len(o.items) > 0 }
+func (*curves) Base(r *ROCRow) *Row { return &r.Row }
 
-func (c *curves) add(r *ROCRow, o *observation) {
+func (*curves) Merge(r, later *ROCRow) {
+	r.merge(&later.Row)
+	r.chosen |= later.chosen
+	for i := range r.classes {
+		r.classes[i].scores = append(r.classes[i].scores, later.classes[i].scores...)
+		r.classes[i].sizes.merge(&later.classes[i].sizes, func(size *int, more int) { *size += more })
+	}
+}
+
+func (c *curves) Narrow(o *observation) bool { return c.event.narrow(o) && len(o.items) > 0 }
+
+func (c *curves) Add(r *ROCRow, o *observation) {
 	o.units(func(items []labels.Item) {
 		holds, unknown := c.event.test(o, items)
 		o.forget() // the row's judges are those who scored

@@ -78,8 +78,6 @@ type Row struct {
 	left       *few // those left out, if being in the row tells a label
 }
 
-func (r *Row) base() *Row { return r }
-
 func (r *Row) merge(later *Row) {
 	r.Excluded.Add(later.Excluded)
 	r.Judges, r.AnsweredBy = union(r.Judges, later.Judges), union(r.AnsweredBy, later.AnsweredBy)

@@ -37,35 +37,39 @@ type scan struct {
 // A reducer adds observations to rows of type T. It is shared by all cores, so
 // whatever it needs to work in belongs to the observation.
 type reducer[T any] interface {
-	// narrow keeps the items that a row is about. It returns false if the session
+	// Narrow keeps the items that a row is about. It returns false if the session
 	// has no part in the row.
-	narrow(*observation) bool
-	add(*T, *observation)
+	Narrow(*observation) bool
+	Add(*T, *observation)
+	// Merge takes in the same row from a later part of the store.
+	Merge(into, later *T)
+	// Base is the part of a row that the scan fills in.
+	Base(*T) *Row
 }
 
 // A part is what one core has counted, and after merging what all have.
-type part[T any, P total[T]] struct {
+type part[T any] struct {
 	observation
 	reducer  reducer[T]
 	groupers []query.Grouper
-	rows     []groups[T, P]
+	rows     []groups[T]
 	// A session that is left out as a whole may have no answers to place it by, so
 	// it is excluded from each row that its other fields would put it in.
-	unplaced  []groups[Row, *Row]
+	unplaced  []groups[Row]
 	synthetic bool
 }
 
 // run scans parts of the store side by side. They are merged in order, so the
 // result is what one scan would have given.
-func run[T any, P total[T]](ctx context.Context, s *scan, r reducer[T]) (*part[T, P], error) {
+func run[T any](ctx context.Context, s *scan, r reducer[T]) (*part[T], error) {
 	spans, err := s.view.Store.Spans(min(runtime.GOMAXPROCS(0), 4))
 	if err != nil {
 		return nil, err
 	}
-	parts := make([]*part[T, P], len(spans))
+	parts := make([]*part[T], len(spans))
 	g, ctx := errgroup.WithContext(ctx)
 	for i, span := range spans {
-		parts[i] = newPart[T, P](s, r)
+		parts[i] = newPart[T](s, r)
 		g.Go(func() error { return parts[i].read(ctx, span) })
 	}
 	if err := g.Wait(); err != nil {
@@ -77,16 +81,17 @@ func run[T any, P total[T]](ctx context.Context, s *scan, r reducer[T]) (*part[T
 	return parts[0], nil
 }
 
-func newPart[T any, P total[T]](s *scan, r reducer[T]) *part[T, P] {
-	p := &part[T, P]{observation: newObservation(s), reducer: r}
-	p.rows, p.unplaced = make([]groups[T, P], len(s.groupings)), make([]groups[Row, *Row], len(s.groupings))
+func newPart[T any](s *scan, r reducer[T]) *part[T] {
+	p := &part[T]{observation: newObservation(s), reducer: r}
 	for _, fields := range s.groupings {
 		p.groupers = append(p.groupers, query.Grouper{Fields: fields})
+		p.rows = append(p.rows, groups[T]{base: r.Base})
+		p.unplaced = append(p.unplaced, groups[Row]{base: func(row *Row) *Row { return row }})
 	}
 	return p
 }
 
-func (p *part[T, P]) read(ctx context.Context, span store.Span) error {
+func (p *part[T]) read(ctx context.Context, span store.Span) error {
 	s := p.scan
 	each := query.Scan{Where: s.Where, Span: span, Borrow: true, Fields: slices.Concat(s.groupings...)}
 	each.Event = s.Event
@@ -108,7 +113,7 @@ func (p *part[T, P]) read(ctx context.Context, span store.Span) error {
 	return err
 }
 
-func (p *part[T, P]) visit() {
+func (p *part[T]) visit() {
 	s, row := p.scan, p.Row
 	if s.sessionLabels && len(p.Items) > 0 && p.Items[0].IsAnswer() && hasSessionVote(row, s.view.Scheme.Name) {
 		p.Items = s.Where.InScope(p.Subject, append(p.Items, labels.WholeSession))
@@ -146,17 +151,17 @@ func hasSessionVote(row *labels.Row, rubric string) bool {
 	return slices.ContainsFunc(row.Votes, func(v labels.Vote) bool { return !v.Item.IsAnswer() && v.Rubric == rubric && v.Stands() })
 }
 
-func (p *part[T, P]) addToRow(values []string, items []labels.Item) {
+func (p *part[T]) addToRow(values []string, items []labels.Item) {
 	if focus := p.scan.focus; focus != nil && (int(focus.grouping) != p.grouping || !slices.Equal(focus.Values, values)) {
 		return
 	}
 	p.items = items
-	if p.reducer.narrow(&p.observation) {
-		p.reducer.add(p.rows[p.grouping].get(values), &p.observation)
+	if p.reducer.Narrow(&p.observation) {
+		p.reducer.Add(p.rows[p.grouping].get(values), &p.observation)
 	}
 }
 
-func (p *part[T, P]) leaveOut(items []labels.Item, reason Reason) {
+func (p *part[T]) leaveOut(items []labels.Item, reason Reason) {
 	grouper, focus := &p.groupers[p.grouping], p.scan.focus
 	if len(items) > 0 && focus == nil {
 		grouper.Each(p.Subject, items, func(values []string, _ []labels.Item) { p.rows[p.grouping].get(values) })
@@ -179,18 +184,18 @@ func withoutItems(fields []query.Field, values []string) []string {
 	return values
 }
 
-func (p *part[T, P]) merge(later *part[T, P]) {
+func (p *part[T]) merge(later *part[T]) {
 	p.observation.merge(&later.observation)
 	p.synthetic = p.synthetic || later.synthetic
 	for i := range p.rows {
-		p.rows[i].merge(&later.rows[i])
-		p.unplaced[i].merge(&later.unplaced[i])
+		p.rows[i].merge(&later.rows[i], p.reducer.Merge)
+		p.unplaced[i].merge(&later.unplaced[i], (*Row).merge)
 	}
 }
 
 // finish returns one grouping's rows in order, each with the sessions that were
 // left out of it as a whole. Those that no row takes get one of their own.
-func (p *part[T, P]) finish(grouping int) []P {
+func (p *part[T]) finish(grouping int) []*T {
 	rows, unplaced, fields := &p.rows[grouping], &p.unplaced[grouping], p.scan.groupings[grouping]
 	if len(fields) == 0 {
 		rows.get(nil)
@@ -200,26 +205,27 @@ func (p *part[T, P]) finish(grouping int) []P {
 		if len(unplaced.byKey) == 0 {
 			break
 		}
-		if left := unplaced.find(withoutItems(fields, row.base().Values)); left != nil {
-			row.base().merge(left)
+		if left := unplaced.find(withoutItems(fields, p.reducer.Base(row).Values)); left != nil {
+			p.reducer.Base(row).merge(left)
 			taken[left] = true
 		}
 	}
 	for _, left := range unplaced.byKey {
 		if !taken[left] {
-			rows.get(left.Values).base().merge(left)
+			p.reducer.Base(rows.get(left.Values)).merge(left)
 		}
 	}
 	sorted := rows.sorted()
 	rows.byKey, unplaced.byKey = nil, nil
 	for _, row := range sorted {
-		row.base().grouping, row.base().humansOnly = uint8(grouping), p.showsHumansOnly()
+		base := p.reducer.Base(row)
+		base.grouping, base.humansOnly = uint8(grouping), p.showsHumansOnly()
 	}
 	return sorted
 }
 
 // scope describes the table, once its rows are finished.
-func (p *part[T, P]) scope() Scope {
+func (p *part[T]) scope() Scope {
 	s := p.scan
 	scope := Scope{Where: s.Where.Text, By: FieldNames(s.By), PerAnswer: s.PerAnswer, Synthetic: p.synthetic, AnsweredBy: p.answeredBy}
 	if at := slices.IndexFunc(s.measured, query.Field.ReadsLabels); at >= 0 {
@@ -236,9 +242,9 @@ func (p *part[T, P]) scope() Scope {
 }
 
 // behind scans again, for the sessions that are in one row.
-func behind[T any, P total[T]](ctx context.Context, s scan, r reducer[T], row *Row) ([]Member, error) {
+func behind[T any](ctx context.Context, s scan, r reducer[T], row *Row) ([]Member, error) {
 	s.focus = row
-	p, err := run[T, P](ctx, &s, r)
+	p, err := run[T](ctx, &s, r)
 	if err != nil {
 		return nil, err
 	}
