@@ -78,9 +78,6 @@ type check struct {
 // check measures a unit with the humans' labels in place of the judge's. Where
 // they differ, it takes the mean of what each would give.
 func (o *observation) check(items []labels.Item, measure func() float64) (c check, ok bool) {
-	if !o.checkedByHumans {
-		return c, false
-	}
 	var voters []string
 	for i := range o.scan.draws.fields {
 		f := &o.scan.draws.fields[i]
@@ -133,6 +130,9 @@ func (f *frame) add(o *observation, items []labels.Item, v verdict, judge float6
 		f.classes = append(f.classes, class{places: o.keep(string(o.places)), verdict: v})
 	}
 	f.classes[at].size += int32(o.times)
+	if !o.checkedByHumans {
+		return
+	}
 	if c, ok := o.check(items, measure); ok {
 		c.verdict, c.judge = v, judge
 		f.checks = append(f.checks, c)

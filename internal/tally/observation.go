@@ -138,9 +138,9 @@ func (o *observation) cluster() string {
 // count notes in a row what the unit that was just read rests on.
 func (o *observation) count(row *Row, items []labels.Item, match bool) {
 	row.Judges = union(row.Judges, o.judges)
-	for _, item := range items {
-		if model := o.otherAnswerer(item); model != "" {
-			row.AnsweredBy, o.answeredBy = withName(row.AnsweredBy, model), withName(o.answeredBy, model)
+	for i := range o.Row.Forks {
+		if fork := &o.Row.Forks[i]; o.isByAnother(fork) && slices.Contains(items, labels.ItemNamed(fork.Name)) {
+			row.AnsweredBy, o.answeredBy = withName(row.AnsweredBy, fork.Model), withName(o.answeredBy, fork.Model)
 		}
 	}
 	if o.Row.Outcome == sessions.Called {
@@ -153,10 +153,14 @@ func (o *observation) count(row *Row, items []labels.Item, match bool) {
 	o.list(items, Counted, match)
 }
 
+func (o *observation) isByAnother(fork *sessions.Fork) bool {
+	return fork.Model != "" && fork.Model != o.Row.Model
+}
+
 // otherAnswerer is the model that answered a follow-up, unless it is the session's own.
 func (o *observation) otherAnswerer(item labels.Item) string {
 	for i := range o.Row.Forks {
-		if fork := &o.Row.Forks[i]; fork.Model != "" && fork.Model != o.Row.Model && fork.Name == item.Name() {
+		if fork := &o.Row.Forks[i]; o.isByAnother(fork) && fork.Name == item.Name() {
 			return fork.Model
 		}
 	}

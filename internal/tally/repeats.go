@@ -15,6 +15,7 @@ import (
 type repeats struct {
 	byKey map[string]*repeat
 	list  []*repeat
+	held  int // sessions, in all
 	key   []byte
 	// kinds has, for each draw, one member with each stratum and list of items.
 	kinds [][]*sampling.Member
@@ -40,7 +41,9 @@ func (s *scan) canRepeat() bool {
 // hold takes a session to be counted later. It returns false for one that must be
 // observed on its own, as a check must.
 func (r *repeats) hold(o *observation) bool {
-	if o.checkedByHumans || o.Row.Shape == "" {
+	// Where a tag tells every session apart, looking for repeats is only a cost.
+	isFutile := len(r.list) >= 500 && r.held < len(r.list)*21/20
+	if isFutile || o.checkedByHumans || o.Row.Shape == "" {
 		return false
 	}
 	r.key = append(append(r.key[:0], o.Row.Shape...), byte(oneIf(o.Row.SourceAsks)))
@@ -66,6 +69,7 @@ func (r *repeats) hold(o *observation) bool {
 		found.seqs[found.times] = o.Row.Seq
 	}
 	found.times++
+	r.held++
 	return true
 }
 
