@@ -139,11 +139,11 @@ var workrooms = sync.Pool{New: func() any { return new([]byte) }}
 
 func sealBlock(n uint64, data []byte) []byte {
 	if len(data) <= blockSize {
-		return seal(spare(), key(n), data, codecS2)
+		return seal(spare(), key(n), data, codecMinLZ)
 	}
 	room := workrooms.Get().(*[]byte)
 	defer workrooms.Put(room)
-	*room = seal((*room)[:0], key(n), data, codecS2)
+	*room = seal((*room)[:0], key(n), data, codecMinLZ)
 	return bytes.Clone(*room)
 }
 

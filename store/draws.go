@@ -42,7 +42,7 @@ func (tx *Tx) AddDraw(d *sampling.Draw) error {
 	buf.draw(d)
 	tx.head.Draws++
 	tx.useRubric(d.Rubric)
-	return tx.put(drawBucket, key(tx.head.Draws), buf, codecS2)
+	return tx.put(drawBucket, key(tx.head.Draws), buf, codecMinLZ)
 }
 
 // A draw's fields are written in order, since it may have millions of members.

@@ -44,7 +44,7 @@ func (tx *Tx) save(l *Log) error {
 		l.links.parts++
 	}
 	for _, payload := range l.exchanges {
-		if err := tx.put(exchangeBucket, key(l.Seq, uint64(l.links.exchanges)), payload, codecS2); err != nil {
+		if err := tx.put(exchangeBucket, key(l.Seq, uint64(l.links.exchanges)), payload, codecMinLZ); err != nil {
 			return err
 		}
 		l.links.exchanges++

@@ -8,18 +8,20 @@ import (
 
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/zstd"
+	"github.com/minio/minlz"
 )
 
 // Every value is a codec byte, the payload, and a CRC-32C of key, codec and payload.
 const (
 	codecPlain = 0
-	codecS2    = 1
-	codecZstd  = 2 // only for bytes that came packed so
+	codecS2    = 1 // only format 1 wrote it
+	codecZstd  = 2 // for bytes that came packed so, and those too long for MinLZ
+	codecMinLZ = 3
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-var unzstd = sync.OnceValue(func() *zstd.Decoder {
+var zstdDecoder = sync.OnceValue(func() *zstd.Decoder {
 	decoder, _ := zstd.NewReader(nil) // only options can fail
 	return decoder
 })
@@ -28,14 +30,24 @@ func checksum(key, value []byte) uint32 {
 	return crc32.Update(crc32.Checksum(key, castagnoli), castagnoli, value)
 }
 
-// seal makes a value, in buf if that has room. It only does the compressing for S2.
+var zstdEncoder = sync.OnceValue(func() *zstd.Encoder {
+	encoder, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest)) // only options can fail
+	return encoder
+})
+
+// seal makes a value, in buf if that has room. With codecMinLZ it compresses the
+// payload. With any other codec, the payload is in that form already.
 func seal(buf, key, payload []byte, codec byte) []byte {
 	var value []byte
-	if codec == codecS2 {
-		value = append(slices.Grow(buf, 1+s2.MaxEncodedLen(len(payload))+4), codec)
-		value = value[:1+len(s2.Encode(value[1:cap(value)], payload))] //nolint:staticcheck // stores hold S2, and its successor is another format
-	} else {
+	switch {
+	case codec != codecMinLZ:
 		value = append(append(slices.Grow(buf, 1+len(payload)+4), codec), payload...)
+	case len(payload) > minlz.MaxBlockSize:
+		value = zstdEncoder().EncodeAll(payload, append(buf, codecZstd))
+	default:
+		value = append(slices.Grow(buf, 1+minlz.MaxEncodedLen(len(payload))+4), codec)
+		packed, _ := minlz.Encode(value[1:cap(value)], payload, minlz.LevelSuperFast) // it only fails on a longer payload
+		value = value[:1+len(packed)]
 	}
 	return binary.BigEndian.AppendUint32(value, checksum(key, value))
 }
@@ -54,8 +66,10 @@ func unsealInto(buf []byte, b bucket, key, value []byte) ([]byte, error) {
 		return nil, damaged("%s/%x fails its checksum", bucketNames[b], key)
 	case value[0] == codecPlain:
 		return value[1:n], nil
+	case value[0] == codecMinLZ:
+		return minlz.Decode(buf[:cap(buf)], value[1:n])
 	case value[0] == codecZstd:
-		return unzstd().DecodeAll(value[1:n], buf[:0])
+		return zstdDecoder().DecodeAll(value[1:n], buf[:0])
 	case value[0] == codecS2:
 		return s2.Decode(buf[:cap(buf)], value[1:n])
 	}

@@ -68,6 +68,7 @@ type Tx struct {
 	rubrics   []int // the places of those that changed
 	blocks    blockCache
 	scratch   encoder
+	values    []byte // the buffer that put is filling
 
 	// What a scan reuses from row to row.
 	lent         []byte // not nil if every row is read into it, in place of a copy of its own
@@ -148,7 +149,16 @@ func (tx *Tx) get(b bucket, key []byte) ([]byte, error) {
 
 func (tx *Tx) put(b bucket, key, payload []byte, codec byte) error {
 	tx.dirty = true
-	return tx.bucket(b).Put(key, seal(nil, key, payload, codec))
+	// bbolt holds each value until the write ends, so small ones share a buffer.
+	if room := cap(tx.values) - len(tx.values); room < len(payload)+64 && len(payload) < 4<<10 {
+		tx.values = make([]byte, 0, min(2*cap(tx.values)+8<<10, 64<<10))
+	}
+	free := tx.values[len(tx.values):]
+	value := seal(free, key, payload, codec)
+	if len(value) <= cap(free) {
+		tx.values = tx.values[:len(tx.values)+len(value)]
+	}
+	return tx.bucket(b).Put(key, value)
 }
 
 func (tx *Tx) getJSON(b bucket, key []byte, v any) error {

@@ -225,7 +225,8 @@ func (p *pastEntries) newID(in *incoming) string {
 	}
 	for repeat := 0; ; repeat++ {
 		sum := xxhash.Sum64(append(strconv.AppendInt(text, int64(repeat), 10), 0))
-		id := string(hex.AppendEncode([]byte(importedPrefix), binary.BigEndian.AppendUint64(nil, sum)))
+		var room [32]byte
+		id := string(hex.AppendEncode(append(room[:0], importedPrefix...), binary.BigEndian.AppendUint64(make([]byte, 0, 8), sum)))
 		if !slices.ContainsFunc(p.log.Entries, func(old labels.Entry) bool { return sameID(old.ID, id) }) {
 			return id
 		}

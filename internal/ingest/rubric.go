@@ -26,22 +26,22 @@ type valueCounts struct {
 func (f *file) countValues(entries []labels.Entry) {
 	for i := range entries {
 		e := &entries[i]
-		if !e.HasValue() {
+		if !e.HasValue() || f.sheet == nil && f.rubrics[e.Rubric] != nil { // its rubric has been chosen
 			continue
 		}
-		v, ok := f.values[e.Rubric]
-		if !ok || e.Item.IsAnswer() && !v.onAnswers {
-			if f.values == nil {
-				f.values = map[string]valueCounts{}
-			}
-			if !ok {
-				v.counts = map[string]int{}
-			}
+		v, known := f.values[e.Rubric]
+		if f.values == nil {
+			f.values = map[string]valueCounts{}
+		}
+		if !known {
+			v.counts = map[string]int{}
+		}
+		if !known || e.Item.IsAnswer() && !v.onAnswers {
 			v.onAnswers = e.Item.IsAnswer()
 			f.values[strings.Clone(e.Rubric)] = v
 		}
 		if n, known := v.counts[e.Value]; known || len(v.counts) <= labels.MaxListedValues {
-			v.counts[strings.Clone(e.Value)] = n + 1
+			v.counts[strings.Clone(e.Value)] = n + 1 // a key that points into the record would keep it all
 		}
 	}
 }
