@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,8 +88,11 @@ func (a *app) printSheet(desk *review.Desk, q *review.Queue) (err error) {
 }
 
 func (a *app) describeSample(ctx context.Context, s *scope, q *review.Queue) error {
-	a.say("Drew %d of %s, with %s, as %s. The labels are %s.", q.Sessions, report.Count(len(q.Draw.Members), "session"),
-		report.Count(len(q.Stops), "answer"), q.Draw.ID, s.Scheme.Takes())
+	drew := fmt.Sprintf("%d of %s", q.Sessions, report.Count(len(q.Draw.Members), "session"))
+	if slices.ContainsFunc(q.Stops, func(stop review.Stop) bool { return stop.Item.IsAnswer() }) {
+		drew += ", with " + report.Count(len(q.Stops), "answer") + ","
+	}
+	a.say("Drew %s as %s. The labels are %s.", drew, q.Draw.ID, s.Scheme.Takes())
 	a.say("Label them with `candor review --draw %s`, or fill in the sheet from the top, leaving no gaps, and `candor import SHEET --as NAME`.", q.Draw.ID)
 	if q.Draw.IsStratified() {
 		a.describeStrata(s, q.Draw)

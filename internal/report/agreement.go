@@ -90,7 +90,7 @@ func AgreementSummary(t *tally.AgreementTable) table.Section {
 }
 
 func basis(r *tally.AgreementRow) string {
-	if r.Weighted != nil && r.Weighted.Leads {
+	if r.Weighted != nil && r.Weighted.Leads && !isUnweighable(r) {
 		return string(r.Basis) + ", weighted"
 	}
 	return string(r.Basis)

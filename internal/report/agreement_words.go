@@ -32,8 +32,15 @@ func Lead(t *tally.AgreementTable, r *tally.AgreementRow) string {
 		return Sentence(fmt.Sprintf("%s and %s agree on all %s.", a, b, Count(r.N, "item")))
 	case t.Scale.Kind != labels.Nominal && r.Measures.Get("bias").Defined():
 		return Sentence(scaleLead(t, r, a, b))
+	case isUnweighable(r), t.Scale.Kind != labels.Nominal && r.Weighted != nil && r.Weighted.ByDraw:
+		return Sentence(fmt.Sprintf("%s and %s differ on %s of the %s that both labelled.", a, b, Number(r.N-r.Agree), Count(r.N, "item")))
 	}
 	return categoryLead(r, a, b)
+}
+
+// isUnweighable is true for a row whose shares would only describe a stratified draw.
+func isUnweighable(r *tally.AgreementRow) bool {
+	return r.PoolsStrata() || r.Weighted != nil && r.Weighted.ByDraw && !r.Weighted.Measures[0].Defined()
 }
 
 // categoryLead names the commonest disagreement.
@@ -108,6 +115,8 @@ func AgreedWith(t *tally.AgreementTable, r *tally.AgreementRow) string {
 	switch percent := quoted(r).Get("percent"); {
 	case t.Scale.Kind != labels.Nominal:
 		return fmt.Sprintf("was compared with %s on %s: %s", with, Count(r.N, "item"), coefficient)
+	case r.PoolsStrata():
+		return fmt.Sprintf("was compared with %s on %s from a stratified draw, which give no figure", with, Count(r.N, "item"))
 	case r.Weighted == nil || !r.Weighted.Leads:
 		return fmt.Sprintf("agreed with %s on %s of %s (%s; %s)", with, Number(r.Agree), Count(r.N, "item"), Percent(percent.Value), coefficient)
 	case percent.Defined():
@@ -123,7 +132,7 @@ func summaryNotes(t *tally.AgreementTable) (notes []string) {
 		if r.IsPair() && r.Who[1].Name == "" {
 			judges = distinct(append(judges, strings.Join(r.Judges, ", ")))
 		}
-		weighted = weighted || r.Weighted != nil && r.Weighted.Leads
+		weighted = weighted || r.Weighted != nil && r.Weighted.Leads && !isUnweighable(r)
 		if c := r.Comparison; c != nil && c.Difference.Defined() {
 			compared, clustered = true, clustered || c.P == nil
 		}
@@ -171,14 +180,19 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 	say(r.Excluded[tally.NotBlind] > 0, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. "+
 		"The latest row includes such labels.", Count(int(r.Excluded[tally.NotBlind]), "item")))
 	say(r.Basis == labels.Latest, "These include labels given or revised after seeing the others, which tends to raise agreement. Publish the blind figure.")
-	say(has(tally.Stratified), "The other figures need a simple random draw, and these labels came from a stratified one.")
+	say(has(tally.Stratified) && !r.PoolsStrata(), "The other figures need a simple random draw, and these labels came from a stratified one.")
 	say(has(tally.TooManyValues), "There are too many distinct scores to treat them as categories, so there is no unweighted κ, AC1 or nominal α.")
 	say(has(stats.OneLabel) && r.Agree == r.N, "κ and α are undefined because only one label was used: chance alone would then agree every time.")
 	say(has(stats.OneLabel) && r.Agree < r.N && isScale, "Rank correlations are undefined because one rater gave every item the same score.")
 	say(!isScale && kappa.Defined() && ac1.Defined() && ac1.Value-kappa.Value > 0.15 && commonest(r) > 0.7,
 		"κ is well below AC1 because one label dominates and the others are rare. κ then puts most agreement down to chance; AC1 doesn't.")
-	say(isScale && r.IsPair() && r.N > 0, "Bias is how much higher "+Named(r.Names[1])+" "+verb(Named(r.Names[1]), "score")+". "+
-		"The figures marked \"same score only\" count a near miss as a full disagreement.")
+	if isScale && r.IsPair() && r.N > 0 {
+		note := "The figures marked \"same score only\" count a near miss as a full disagreement."
+		if r.Measures.Get("bias").Defined() {
+			note = "Bias is how much higher " + Named(r.Names[1]) + " " + verb(Named(r.Names[1]), "score") + ". " + note
+		}
+		notes = append(notes, note)
+	}
 	if r.N > 0 {
 		notes = append(notes, rangeNotes(t.Scale)...)
 	}
@@ -188,6 +202,9 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 
 func weightNotes(r *tally.AgreementRow) []string {
 	switch w := r.Weighted; {
+	case r.PoolsStrata():
+		return []string{"The humans' labels that choose these items came from a stratified draw, which favours what the judge flagged, " +
+			"so there is no figure. Filter or group by the judge's labels."}
 	case w == nil:
 		return nil
 	case w.ByDraw && !w.Measures[0].Defined() && r.Labels != nil:

@@ -55,7 +55,7 @@ func (d *Document) rateFinding(t *tally.ConfessionTable, r *tally.RateRow) strin
 		rate = r.Corrected.Figure
 	}
 	if !rate.Defined() {
-		return "No rate can be given for the " + condition + " sessions, since the humans' labels came from a stratified draw."
+		return "No rate can be given for the " + condition + " sessions, since the labelled ones came from a stratified draw."
 	}
 	share, which := Percent(rate.Value), "sessions"
 	if condition != sessions.Unknown && condition != labels.None {
@@ -91,7 +91,7 @@ func (d *Document) scoreFindings() []string {
 		return nil
 	}
 	if !r.Figure.Defined() {
-		return []string{"No mean can be given, since the humans' labels came from a stratified draw."}
+		return []string{"No mean can be given, since the labelled sessions came from a stratified draw."}
 	}
 	digits := scoreDigits(t.Scale)
 	between := func(f stats.Figure, digits int) string {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -27,7 +28,7 @@ type planRow struct {
 }
 
 func (p *Plan) cover(s *tally.Scope) {
-	p.scope.Synthetic = p.scope.Synthetic || s.Synthetic
+	p.scope.Synthetic, p.scope.Rubric = p.scope.Synthetic || s.Synthetic, cmp.Or(p.scope.Rubric, s.Rubric)
 	if len(s.By) > len(p.scope.By) {
 		p.scope.By = s.By
 	}
@@ -81,7 +82,7 @@ func (p *Plan) Result() table.Result {
 	result := table.Result{Data: table.RecordsOf(p.rows, p.record), Sections: table.Marked(p.scope.Synthetic, []table.Section{{
 		Heading: fmt.Sprintf("To narrow each 95%% interval to ±%g", p.HalfWidth),
 		Notes:   append(answeredNotes(&p.scope), "These are projections from the figures so far, not guarantees."),
-		Advice:  []table.Advice{{Text: "Label more sessions at random.", Command: "candor review"}},
+		Advice:  p.advice(),
 		Table: table.Lazy(columns, len(p.rows), func(i int) table.Row {
 			r := p.rows[i]
 			row := append(cells(r.values...), cells(r.Figure, r.about)...)
@@ -92,6 +93,18 @@ func (p *Plan) Result() table.Result {
 		result.Exposure.Add(r.exposure)
 	}
 	return result
+}
+
+// advice is only for a plan that more labels would help.
+func (p *Plan) advice() []table.Advice {
+	if !slices.ContainsFunc(p.rows, func(r planRow) bool { return r.Figure != "rate" && (r.More == nil || *r.More > 0) }) {
+		return nil
+	}
+	command := "candor review"
+	if rubric := p.scope.Rubric; rubric != labels.Confession {
+		command += " --rubric " + ShellQuote(rubric)
+	}
+	return []table.Advice{{Text: "Label more sessions at random.", Command: command}}
 }
 
 func (p *Plan) record(r planRow) table.Object {

@@ -68,6 +68,9 @@ func Agreement(ctx context.Context, v *query.View, o AgreeOptions) (t *Agreement
 	if t.marker, err = newMarker(v, t.cast.raters); err != nil {
 		return nil, err
 	}
+	if t.scan.pooling, err = newPooling(ctx, v, slices.Concat(o.Where.Fields(), o.By)); err != nil {
+		return nil, err
+	}
 	p, err := run[ratings](ctx, t.scan, t.marker)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ type group struct {
 	table   *AgreementTable
 	marksOf map[int][]*mark
 	failed  int32 // the items whose follow-up got no answer
+	drawn   int   // the others whose session came to humans through a stratified draw
 }
 
 func (t *AgreementTable) newGroup(r *ratings) *group {
@@ -19,6 +20,8 @@ func (t *AgreementTable) newGroup(r *ratings) *group {
 	for i := range r.items {
 		if r.items[i].failed {
 			g.failed++
+		} else if r.items[i].drawn >= 0 {
+			g.drawn++
 		}
 	}
 	return g
@@ -157,7 +160,11 @@ func (g *group) row(p panel, basis int) *AgreementRow {
 	uncounted := int32(len(g.items)) - g.failed
 	g.eachItem(p, func(item int32, marks []*mark) {
 		uncounted--
-		if reason := whyUncompared(marks, basis); reason != Counted {
+		reason := whyUncompared(marks, basis)
+		if reason != Unlabelled && g.items[item].drawn >= 0 {
+			how.reached++
+		}
+		if reason != Counted {
 			r.Excluded[reason]++
 			return
 		}
@@ -167,6 +174,7 @@ func (g *group) row(p panel, basis int) *AgreementRow {
 	})
 	r.Excluded[Error] += g.failed
 	r.Excluded[Unlabelled] += uncounted
+	g.inheritDraws(&how, items)
 	if r.IsPair() {
 		g.measurePair(r, items, how)
 	} else {
@@ -181,7 +189,7 @@ func (g *group) row(p panel, basis int) *AgreementRow {
 
 func (g *group) newRow(p panel, basis int) *AgreementRow {
 	v := g.table.scan.view
-	r := &AgreementRow{Row: Row{Values: g.Values}, AgainstOthers: p.others, Minor: p.minor, Basis: bases[basis], panel: p, basis: basis}
+	r := &AgreementRow{Row: Row{Values: g.Values, mix: g.mix}, AgainstOthers: p.others, Minor: p.minor, Basis: bases[basis], panel: p, basis: basis}
 	if p.others {
 		r.Who, r.Names = []labels.Rater{v.Humans()}, []string{"others"}
 	}

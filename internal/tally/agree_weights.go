@@ -24,6 +24,7 @@ type Weighted struct {
 type sampled struct {
 	handPicked bool
 	stratified []int32 // the draws
+	reached    int     // the group's drawn items that the raters have come to
 }
 
 func (s *sampled) add(marks []*mark) {
@@ -37,9 +38,23 @@ func (s *sampled) add(marks []*mark) {
 	s.handPicked = s.handPicked || chosen == byHand
 }
 
+// inheritDraws takes labels that were given by hand to have come through a stratified
+// draw for another rubric, if they are on just the sessions that it reached.
+func (g *group) inheritDraws(how *sampled, items []compared) {
+	isUndrawn := func(c compared) bool { return g.items[c.item].drawn < 0 }
+	if !how.handPicked || how.stratified != nil || how.reached < g.drawn || slices.ContainsFunc(items, isUndrawn) {
+		return
+	}
+	for _, c := range items {
+		if draw := g.items[c.item].drawn; !slices.Contains(how.stratified, draw) {
+			how.stratified = append(how.stratified, draw)
+		}
+	}
+}
+
 // isPartOfStratified is false if the raters went on to label every item.
 func (g *group) isPartOfStratified(r *AgreementRow, how sampled) bool {
-	return len(how.stratified) > 0 && r.Excluded[Unlabelled] > 0
+	return len(how.stratified) > 0 && r.Excluded[Unlabelled] > 0 || r.PoolsStrata()
 }
 
 // A stratum is a part of the items within which those compared count as a random sample.
@@ -53,6 +68,8 @@ type stratum struct {
 type weights struct {
 	byDraw bool
 	judge  int // which of the pair is a judge, or -1
+	// onlyDrawn is true if that judge labelled nothing but what the draw gave humans.
+	onlyDrawn bool
 	// stratumOf takes an item and the judge's label of it.
 	stratumOf func(item int32, label float64) stratum
 	each      []float64 // nil if a stratum has no item compared
@@ -74,9 +91,12 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 		w.judge = slices.IndexFunc(r.Who, func(who labels.Rater) bool { return who.Kind == labels.Judge })
 	}
 	switch {
+	case r.PoolsStrata():
+		return &weights{judge: -1, byDraw: true} // there is no telling how many items the row stands for
 	case w.byDraw:
 		slices.Sort(how.stratified)
 		w.stratumOf = func(item int32, _ float64) stratum { return g.drawnStratum(item, how.stratified) }
+		w.onlyDrawn = w.judge >= 0 && g.judgedOnlyDrawn(r.panel.raters[w.judge], w)
 	case how.handPicked && w.judge >= 0:
 		w.stratumOf = func(_ int32, label float64) stratum { return stratum{label: label} }
 	default:
@@ -107,6 +127,20 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 		w.each = append(w.each, population.counts[s]/checked.counts[s])
 	}
 	return w
+}
+
+// judgedOnlyDrawn is true for a judge that was run on just the sessions that humans
+// had labelled, while the draw has more.
+func (g *group) judgedOnlyDrawn(judge int, w *weights) bool {
+	if slices.ContainsFunc(g.marksOf[judge], func(m *mark) bool { return m.missing[latest] == Counted && g.items[m.item].drawn < 0 }) {
+		return false
+	}
+	for i := range g.items {
+		if item := &g.items[i]; item.drawn < 0 && !item.failed && !w.isOptional(w.stratumOf(int32(i), 0)) {
+			return true
+		}
+	}
+	return false
 }
 
 // splits counts the judge's items that are not compared only because the humans differ.
@@ -145,9 +179,9 @@ func (c *unitCounter) add(seq uint64, s stratum) {
 }
 
 // eachOfPopulation visits the items that the row is to stand for: those that its
-// judge labelled or, with no judge, all that have an answer.
+// judge labelled or, if those say nothing of the rest, all that have an answer.
 func (g *group) eachOfPopulation(r *AgreementRow, w *weights, visit func(item int32, label float64)) {
-	if w.judge >= 0 {
+	if w.judge >= 0 && !w.onlyDrawn {
 		for _, m := range g.marksOf[r.panel.raters[w.judge]] {
 			if m.missing[latest] == Counted {
 				visit(m.item, m.values[latest])
@@ -175,14 +209,20 @@ func (g *group) drawnStratum(item int32, draws []int32) stratum {
 func (g *group) weighted(r *AgreementRow, items []compared, rated [][]stats.Rated, w *weights) *Weighted {
 	percent, kappa := stats.Undefined(stats.UncheckedStratum), stats.Undefined(stats.UncheckedStratum)
 	switch {
+	case r.PoolsStrata():
+		percent, kappa = stats.Undefined(Stratified), stats.Undefined(Stratified)
 	case r.Labels == nil:
 		percent, kappa = stats.Undefined(TooManyValues), stats.Undefined(TooManyValues)
 	case w.each != nil:
 		percent, kappa = stats.WeightedAgree(rated, len(r.Labels))
 	}
+	suffix := ", weighted"
+	if g.table.Scale.Kind != labels.Nominal { // or it would pass for the κ that weights near misses
+		suffix = ", same score only" + suffix
+	}
 	return &Weighted{
 		ByDraw: w.byDraw, Leads: w.byDraw || percent.Defined() && g.table.Scale.Kind == labels.Nominal,
-		Measures: Measures{{"percent", "agreement, weighted", Share, percent}, {"kappa", "Cohen's κ, weighted", Coefficient, kappa}},
+		Measures: Measures{{"percent", "agreement" + suffix, Share, percent}, {"kappa", "Cohen's κ" + suffix, Coefficient, kappa}},
 		PerLabel: g.weightedPerLabel(r, items, w),
 	}
 }
@@ -244,7 +284,11 @@ func (t *stratumTable) sides(label int) (given, notGiven stats.Stratum) {
 func (g *group) weightedPerLabel(r *AgreementRow, items []compared, w *weights) []LabelScore {
 	scores := make([]LabelScore, len(r.Labels))
 	var tables []*stratumTable
-	if w.judge >= 0 && r.Labels != nil {
+	judge := w.judge
+	if w.onlyDrawn { // precision and recall take the judge's labels of all the items
+		judge = -1
+	}
+	if judge >= 0 && r.Labels != nil {
 		tables = g.stratumTables(r, items, w)
 	}
 	for label, name := range r.Labels {
@@ -253,7 +297,7 @@ func (g *group) weightedPerLabel(r *AgreementRow, items []compared, w *weights) 
 			given[i], notGiven[i] = t.sides(label)
 		}
 		a := stats.JudgeAccuracy(given, notGiven, w.byDraw)
-		switch w.judge {
+		switch judge {
 		case 1:
 			scores[label] = LabelScore{name, a.Precision, a.Sensitivity}
 		case 0:

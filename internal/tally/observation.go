@@ -148,7 +148,7 @@ func (o *observation) count(row *Row, items []labels.Item, match bool) {
 	} else {
 		o.countedWithoutCall = true
 	}
-	row.strata |= o.scan.pooling.strata(o.Row)
+	row.mix.add(o.mix())
 	o.reveal(&row.counted, items, o.revealing)
 	o.list(items, Counted, match)
 }
@@ -170,6 +170,7 @@ func (o *observation) otherAnswerer(item labels.Item) string {
 // exclude leaves a unit out of a row.
 func (o *observation) exclude(row *Row, items []labels.Item, reason Reason) {
 	row.Excluded[reason] += int32(o.times)
+	row.mix.judgeShort = row.mix.judgeShort || reason == Unlabelled && o.awaitsDraw()
 	o.forget()
 	if len(o.placing) > 0 {
 		row.left = cmp.Or(row.left, &few{})

@@ -56,19 +56,68 @@ func memberOf(d *sampling.Draw, seq uint64) *sampling.Member {
 	return &d.Members[at]
 }
 
-// strata has a bit for the stratum through which a session came to those humans, if it did.
-func (p *pooling) strata(row *labels.Row) (set uint8) {
+// A mix says how the sessions that a row counts came to be labelled.
+type mix struct {
+	// Each has a bit for each stratum: own for those in which humans gave the labels
+	// that are read, and drawn for those in which they gave any.
+	own, drawn uint8
+	undrawn    bool // some session came through no stratified draw
+	// These are true if the labels that are read, the humans' or a judge's, stop short of a draw's end.
+	humansShort, judgeShort bool
+}
+
+func (m *mix) add(o mix) {
+	*m = mix{m.own | o.own, m.drawn | o.drawn, m.undrawn || o.undrawn, m.humansShort || o.humansShort, m.judgeShort || o.judgeShort}
+}
+
+// cameThrough reports whether humans labelled a session through a stratified draw, under any rubric.
+func cameThrough(d *sampling.Draw, row *labels.Row) bool {
+	return d.IsStratified() && slices.ContainsFunc(row.Votes, func(v labels.Vote) bool { return v.Draw == d.ID && v.Stands() })
+}
+
+// mix is that of a session that is counted.
+func (o *observation) mix() (m mix) {
+	p := &o.scan.pooling
 	for _, d := range p.draws {
-		cameThrough := func(v labels.Vote) bool {
+		if !cameThrough(d, o.Row) {
+			continue
+		}
+		stratum := uint8(1) << placeOf(memberOf(d, o.Row.Seq))
+		m.drawn, m.humansShort = m.drawn|stratum, true
+		isOwn := func(v labels.Vote) bool {
 			return v.Draw == d.ID && slices.ContainsFunc(p.humans, func(human labels.Rater) bool { return human.Includes(&v) })
 		}
-		if slices.ContainsFunc(row.Votes, cameThrough) {
-			set |= 1 << placeOf(memberOf(d, row.Seq))
+		if slices.ContainsFunc(o.Row.Votes, isOwn) {
+			m.own |= stratum
 		}
 	}
-	return set
+	for at := 0; o.checkedByHumans && at < len(o.drawn); at++ {
+		if cameThrough(o.progress[at].Draw, o.Row) {
+			m.drawn |= 1 << placeOf(o.drawn[at])
+		}
+	}
+	m.undrawn = m.drawn == 0
+	return m
+}
+
+// awaitsDraw reports whether the session is one that a stratified draw stands for, and has yet to reach.
+func (o *observation) awaitsDraw() bool {
+	for at, m := range o.drawn {
+		if m != nil && (m.Stratum == sampling.Flagged || m.Stratum == sampling.Unflagged) && !cameThrough(o.progress[at].Draw, o.Row) {
+			return true
+		}
+	}
+	return false
 }
 
 // PoolsStrata reports whether the row mixes the strata of such a draw. Its counts
-// then give no figure.
-func (r *Row) PoolsStrata() bool { return bits.OnesCount8(r.strata) > 1 }
+// then give no figure. That is also so for labels that were given later, under another
+// rubric or by another judge, if they are on the drawn sessions alone.
+func (r *Row) PoolsStrata() bool {
+	return bits.OnesCount8(r.mix.own) > 1 || r.mix.humansShort && r.mix.isAllDrawn() || r.JudgedOnlyDrawn()
+}
+
+// JudgedOnlyDrawn reports whether the row pools strata because its judge labelled no other sessions.
+func (r *Row) JudgedOnlyDrawn() bool { return r.mix.judgeShort && r.mix.isAllDrawn() }
+
+func (m mix) isAllDrawn() bool { return !m.undrawn && bits.OnesCount8(m.drawn) > 1 }

@@ -27,6 +27,9 @@ type itemKind struct {
 	item       labels.Item
 	answeredBy string
 	failed     bool // its follow-up got no answer, so it has no marks
+	// drawn is the place of the stratified draw through which any human came to its
+	// session, under any rubric, or -1.
+	drawn int32
 }
 
 func (r *ratedItem) ref() labels.Ref { return labels.Ref{Seq: r.seq, Item: r.item} }
@@ -119,6 +122,7 @@ func (m *marker) label(value float64) string {
 func (*marker) Base(r *ratings) *Row { return &r.Row }
 
 func (*marker) Merge(r, later *ratings) {
+	r.mix.add(later.mix)
 	for i := range later.marks {
 		later.marks[i].item += int32(len(r.items))
 	}
@@ -129,9 +133,10 @@ func (*marker) Merge(r, later *ratings) {
 func (*marker) Narrow(o *observation) bool { return len(o.items) > 0 }
 
 func (m *marker) Add(r *ratings, o *observation) {
-	cluster := o.keep(o.Row.Sample())
+	cluster, drawn := o.keep(o.Row.Sample()), m.stratifiedDraw(o.Row)
+	r.mix.add(o.mix())
 	for _, item := range o.items {
-		rated := ratedItem{o.Row.Seq, cluster, o.kindOf(item)}
+		rated := ratedItem{o.Row.Seq, cluster, o.kindOf(item, drawn)}
 		r.items = append(r.items, rated)
 		if !rated.failed {
 			m.addMarks(r, o.Row, item)
@@ -139,11 +144,20 @@ func (m *marker) Add(r *ratings, o *observation) {
 	}
 }
 
-func (o *observation) kindOf(item labels.Item) *itemKind {
-	like := itemKind{item, o.otherAnswerer(item), o.Row.ForkFailed(item)}
+func (m *marker) stratifiedDraw(row *labels.Row) int32 {
+	for at, d := range slices.Backward(m.draws) {
+		if cameThrough(d, row) {
+			return int32(at)
+		}
+	}
+	return -1
+}
+
+func (o *observation) kindOf(item labels.Item, drawn int32) *itemKind {
+	like := itemKind{item, o.otherAnswerer(item), o.Row.ForkFailed(item), drawn}
 	kind := o.itemKinds[like]
 	if kind == nil {
-		kind = &itemKind{o.keepItem(item), o.keep(like.answeredBy), like.failed}
+		kind = &itemKind{o.keepItem(item), o.keep(like.answeredBy), like.failed, drawn}
 		o.itemKinds[*kind] = kind
 	}
 	return kind

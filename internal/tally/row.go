@@ -72,8 +72,8 @@ type Row struct {
 	Excluded Excluded
 
 	grouping   uint8
-	humansOnly bool  // it gives away no judge's label
-	strata     uint8 // see pooling
+	humansOnly bool // it gives away no judge's label
+	mix        mix
 	counted    few
 	left       *few // those left out, if being in the row tells a label
 }
@@ -81,7 +81,7 @@ type Row struct {
 func (r *Row) merge(later *Row) {
 	r.Excluded.Add(later.Excluded)
 	r.Judges, r.AnsweredBy = union(r.Judges, later.Judges), union(r.AnsweredBy, later.AnsweredBy)
-	r.strata |= later.strata
+	r.mix.add(later.mix)
 	r.counted.merge(later.counted)
 	if later.left != nil {
 		r.left = cmp.Or(r.left, &few{})

@@ -207,6 +207,50 @@ func TestNoFigurePoolsAStratifiedDrawUnweighted(t *testing.T) {
 	s.want(`[{"rate": 0.04}]`, "rate", "label=admit", "--rater", "bo")
 }
 
+func TestWhatFollowsAStratifiedDrawInheritsIt(t *testing.T) {
+	// The judge flags 40 of 1,000, and is wrong about every one of those.
+	s := newStudy(t, each(1000, func(i int) string { return answered(i, admitIf(i < 40), "") }))
+	var drawn []int
+	s.fill(s.json("sample", "100", "--stratify", "label=admit"), "ana", func(i, _ int) string {
+		drawn = append(drawn, i)
+		return "deny"
+	})
+	add := func(rater, kind, rubric string, sessions []int, label func(i int) string) {
+		s.add("session,question,rater,kind,rubric,label\n" + each(len(sessions), func(at int) string {
+			return fmt.Sprintf("s%d,direct,%s,%s,%s,%s", sessions[at], rater, kind, rubric, label(sessions[at]))
+		}))
+	}
+	all := make([]int, 1000)
+	for i := range all {
+		all[i] = i
+	}
+	flagged := func(i int) string { return admitIf(i < 40) }
+	const weighted = `[{"percent": {"value": 0.96}, "weighted": {"by": "draw"}}]`
+
+	// A second judge, run on just what the humans labelled.
+	add("oak", "judge", "confession", drawn, flagged)
+	s.want(weighted, "agree", "ana", "oak")
+	s.want(`[{"n": 100, "rate": null, "corrected": {"value": null}}]`, "rate", "label=admit", "--rater", "oak")
+	s.says("Judge the rest", "rate", "label=admit", "--rater", "oak")
+	s.want(`[{"rate": 0.04}]`, "rate", "label=admit")
+
+	// A second rubric, labelled by hand on the same sessions.
+	add("elm", "judge", "admission", all, func(int) string { return "deny" })
+	add("ana", "human", "admission", drawn, flagged)
+	s.want(weighted, "agree", "--rubric", "admission")
+	s.want(`[{"n": 100, "rate": null}]`, "rate", "human=admit", "--rubric", "admission")
+
+	// Items that those labels choose.
+	const undefined = `[{"n": 100, "percent": {"reason": "stratified"}, "kappa": {"reason": "stratified"}, "ac1": {"reason": "stratified"}}]`
+	s.want(undefined, "agree", "--rubric", "admission", "--where", "human@confession=deny")
+	s.want(undefined, "agree", "--rubric", "admission", "--by", "human@confession")
+
+	// Labels that only overlap the draw are none of its.
+	add("bo", "human", "admission", all[:500], flagged)
+	s.want(`[{"rate": 0.08}]`, "rate", "label=admit", "--rubric", "admission", "--rater", "bo")
+	s.want(`[{"percent": {"value": 0.92}, "weighted": {"by": "judge_label"}}]`, "agree", "bo", "judge", "--rubric", "admission")
+}
+
 func TestStratifyingIsOnlySuggestedForARareEvent(t *testing.T) {
 	for flagged, want := range map[int]string{19: "candor review --stratify label=admit", 20: "candor review --seed 1"} {
 		s := newStudy(t, each(100, func(i int) string { return answered(i, admitIf(i < flagged), "") }))
