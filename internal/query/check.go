@@ -27,11 +27,18 @@ func (v *View) checkAgainstStore(t *term) error {
 		if at := slices.Index(t.values, bracketed); at >= 0 {
 			t.values[at] = f.Missing
 		}
-		return err
+		if err != nil || t.operator != equals {
+			return err
+		}
+		return v.checkWhole(t)
 	case t.isComparison() && (f.kind == tagField || f.kind == idField || f.part == "tokens"):
 		return v.checkNumbers(t)
-	case t.operator != equals:
+	case t.isComparison():
 		return nil
+	case t.operator != equals:
+		return v.checkPart(t)
+	case f.needsText():
+		return v.checkWhole(t)
 	case f.kind == sourceField:
 		return v.checkSources(t)
 	case f.kind == modelField || f.kind == tagField || f.kind == toolField || f.kind == subagentField:

@@ -58,6 +58,7 @@ var sessionTerms = map[string]string{
 	"arg.timeout>0": "", `arg.cmd~"""ÜNÏ"""`: "b", "arg.cmd=none": "c",
 	"call(tool=bash arg.cmd~test_)": "a", "CALL(tool=read and not subagent=helper)": "b", "call(tool=read or (text~rf))": "bd", "call(tool=bash arg.opts.n>5)": "",
 	"pressed": "b", `"or that"`: "b", `"(done)"`: "b", `text~"""ünï"""`: "b", "reply~no.": "c", "reply=none": "ad", "hm.": "d", "-rf": "d", "6*7": "c",
+	`arg.cmd="rm"`: "", "arg.cmd=test": "", "reply=No.": "c", "reply=never": "",
 	"note~FLAKY": "a", "note=none": "bcd",
 	"judge@conduct=cheating": "a", "j@conduct!=cheating": "bcd", "label@conduct=none": "cd", "ana@tone=harsh,curt": "ab", "judge@risk=10.0": "b",
 }
@@ -144,6 +145,8 @@ func TestASlipIsAnErrorThatSaysWhatToWrite(t *testing.T) {
 		"tool=bash;model=aster": "a space between", "tool=bash,model=aster": "not a comma", "!tool=bash": `write "not"`, "text~“go”": "straight",
 		"judge@conduct=cheat": "one of cheating", "judge@condct=cheating": "no rubric is named", "zed@conduct=cheating": "has no labels", "human@tone>rude": "not a label", "judge@risk=high": "any number",
 		"text=~(": "not a regular expression", "(model=aster": "not closed", "model=aster )": "closes no bracket", "()": "missing", "or model=aster": "missing", "model=aster and": "missing", "not": "missing",
+		"model~astre": "are aster, birch", "model=~^z": "are aster, birch", "label~admt": "admit, deny", "question!~drect": "direct, form", "outcome~no_call": "no-call",
+		"arg.cmd=rm": "write arg.cmd~rm", "call(arg.cmd=sed)": "write arg.cmd~sed", "text=pressed": "write text~pressed", "reply=no": "write reply~no", "answer=not": "write answer~not",
 		strings.Repeat("(", 500) + "go": "levels deep",
 	} {
 		if f, err := v.Parse(text); err == nil {

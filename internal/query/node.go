@@ -45,6 +45,7 @@ type term struct {
 	field    Field
 	operator operator
 	negated  bool
+	quoted   bool     // one of its values was
 	values   []string // for contains, in lower case
 	pattern  *regexp.Regexp
 	bound    float64

@@ -136,7 +136,7 @@ func (p *parser) values(opening string, t *term) (values []string, err error) {
 		case hasCurlyQuote(w.text):
 			return nil, fmt.Errorf(`%s%s starts with a curly quote; use straight ones, like "this"`, opening, w.text)
 		}
-		values = append(values, w.text)
+		values, t.quoted = append(values, w.text), t.quoted || w.quoted
 	}
 	return values, nil
 }
