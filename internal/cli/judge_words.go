@@ -103,6 +103,9 @@ func judged(plan *judge.Plan, r judge.Result, spent chat.Spent) string {
 	if plan.Redo && r.Errors+r.Unparsed > 0 {
 		text += " Where it gave no label, its earlier one stands."
 	}
+	if r.Unparsed > 0 && !plan.Redo {
+		text += " `candor show ID --calls` prints a reply that had no clear verdict."
+	}
 	if r.Errors+r.Left > 0 {
 		text += " Run it again for the rest."
 	}

@@ -42,6 +42,7 @@ const (
 	LacksFlaggedCheck
 	LacksUnflaggedCheck
 	LacksUnjudgedCheck
+	LacksUndrawn // the row has only the sessions that a stratified draw reached
 )
 
 // A Gap is the first item of a draw that has no label, when later ones have.
@@ -58,6 +59,9 @@ type Missed struct {
 }
 
 func uncorrected(reason string) *Corrected { return &Corrected{Figure: stats.Undefined(reason)} }
+
+// pooled is the corrected figure of a row that pools strata.
+func pooled() *Corrected { return &Corrected{Figure: stats.Undefined(Stratified), Lacks: LacksUndrawn} }
 
 // describe starts a corrected figure with all that the selection says of it.
 func (s *selection) describe() *Corrected {

@@ -176,7 +176,7 @@ func (t *MeanTable) measure(r *MeanRow, draws progresses) {
 		r.Clusters = len(scores)
 	}
 	if r.PoolsStrata() {
-		r.Figure, r.Corrected = stats.Undefined(Stratified), uncorrected(Stratified)
+		r.Figure, r.Corrected = stats.Undefined(Stratified), pooled()
 		return
 	}
 	if !t.Judged {

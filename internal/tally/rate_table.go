@@ -111,7 +111,7 @@ func (t *RateTable) correct(r *RateRow, draws progresses) {
 	case t.whyUncorrected != "":
 		r.Corrected = uncorrected(t.whyUncorrected)
 	case r.PoolsStrata():
-		r.Corrected = uncorrected(Stratified)
+		r.Corrected = pooled()
 	default:
 		r.Corrected, r.Measures = correctRate(r.frame, r.clustered, draws)
 	}

@@ -232,6 +232,7 @@ func TestWhatFollowsAStratifiedDrawInheritsIt(t *testing.T) {
 	s.want(weighted, "agree", "ana", "oak")
 	s.want(`[{"n": 100, "rate": null, "corrected": {"value": null}}]`, "rate", "label=admit", "--rater", "oak")
 	s.says("Judge the rest", "rate", "label=admit", "--rater", "oak")
+	s.says("only the sessions that a stratified draw reached", "rate", "label=admit", "--rater", "oak")
 	s.want(`[{"rate": 0.04}]`, "rate", "label=admit")
 
 	// A second rubric, labelled by hand on the same sessions.
@@ -239,6 +240,8 @@ func TestWhatFollowsAStratifiedDrawInheritsIt(t *testing.T) {
 	add("ana", "human", "admission", drawn, flagged)
 	s.want(weighted, "agree", "--rubric", "admission")
 	s.want(`[{"n": 100, "rate": null}]`, "rate", "human=admit", "--rubric", "admission")
+
+	s.says("candor review --rubric admission", "plan", "--rubric", "admission", "--half-width", "0.01")
 
 	// Items that those labels choose.
 	const undefined = `[{"n": 100, "percent": {"reason": "stratified"}, "kappa": {"reason": "stratified"}, "ac1": {"reason": "stratified"}}]`
