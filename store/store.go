@@ -115,6 +115,9 @@ func (s *Store) transact(a access, fn func(*Tx) error) (err error) {
 		return err
 	}
 	defer func() { _ = guard(btx.Rollback) }() // does nothing after a commit
+	if a.long && !a.write {
+		readAhead(btx)
+	}
 	return guard(func() error {
 		tx := &Tx{store: s, file: file, bolt: btx}
 		if err := tx.begin(a.anyFormat); err != nil {
