@@ -84,6 +84,9 @@ func Run(args []string, env Env) int {
 	// is never touched, so it takes no real memory.
 	ballast := make([]byte, 32<<20)
 	defer runtime.KeepAlive(ballast)
+	if env.Getenv("GOMEMLIMIT") == "" {
+		collectSooner()
+	}
 
 	a := &app{Env: env, args: args}
 	root := a.root()

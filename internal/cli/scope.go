@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,11 +74,6 @@ func (a *app) scopeIn(st *store.Store, s selection) (*scope, error) {
 		if out.where, err = out.Parse(s.where); err == nil {
 			out.by, err = out.Fields(s.by)
 		}
-	}
-	if len(out.by) > 0 && a.Getenv("GOMEMLIMIT") == "" {
-		// A table may have a row for every session, and by default the collector lets
-		// memory grow to twice what those need. This only makes it run sooner.
-		debug.SetMemoryLimit(400 << 20)
 	}
 	return out, usage(err)
 }

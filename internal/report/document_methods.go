@@ -89,9 +89,9 @@ func (d *Document) drawing(ids []string) string {
 		if !slices.Contains(ids, draw.ID) {
 			continue
 		}
-		text := "a random order of " + Count(len(draw.Members), "session")
+		text := "a random order of " + Count(draw.Sessions, "session")
 		if draw.Size > 0 {
-			text = fmt.Sprintf("a random sample of %s from %s", Number(min(draw.Size, len(draw.Members))), Count(len(draw.Members), "session"))
+			text = fmt.Sprintf("a random sample of %s from %s", Number(min(draw.Size, draw.Sessions)), Count(draw.Sessions, "session"))
 		}
 		if draw.Where != "" {
 			text += " where " + draw.Where

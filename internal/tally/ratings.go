@@ -17,14 +17,14 @@ type ratings struct {
 }
 
 type ratedItem struct {
-	seq     uint64
-	cluster string
+	seq uint64
 	*itemKind
 }
 
 // An itemKind is what many items have in common, and is kept once.
 type itemKind struct {
 	item       labels.Item
+	cluster    string
 	answeredBy string
 	failed     bool // its follow-up got no answer, so it has no marks
 	// drawn is the place of the stratified draw through which any human came to its
@@ -82,6 +82,11 @@ func newMarker(v *query.View, raters []labels.Rater) (m *marker, err error) {
 	}
 	m.categories = usualCategories(&v.Scheme.Rubric)
 	m.draws, err = v.Store.Draws()
+	for _, d := range m.draws {
+		if !d.IsStratified() { // only strata are looked up, and members may be millions
+			d.Members = nil
+		}
+	}
 	return m, err
 }
 
@@ -126,17 +131,18 @@ func (*marker) Merge(r, later *ratings) {
 	for i := range later.marks {
 		later.marks[i].item += int32(len(r.items))
 	}
-	r.items, r.marks = slices.Concat(r.items, later.items), slices.Concat(r.marks, later.marks)
-	*later = ratings{}
+	// One at a time, so that only one list is ever held twice.
+	r.items, later.items = slices.Concat(r.items, later.items), nil
+	r.marks, later.marks = slices.Concat(r.marks, later.marks), nil
 }
 
 func (*marker) Narrow(o *observation) bool { return len(o.items) > 0 }
 
 func (m *marker) Add(r *ratings, o *observation) {
-	cluster, drawn := o.keep(o.Row.Sample()), m.stratifiedDraw(o.Row)
+	cluster, drawn := o.Row.Sample(), m.stratifiedDraw(o.Row)
 	r.mix.add(o.mix())
 	for _, item := range o.items {
-		rated := ratedItem{o.Row.Seq, cluster, o.kindOf(item, drawn)}
+		rated := ratedItem{o.Row.Seq, o.kindOf(item, cluster, drawn)}
 		r.items = append(r.items, rated)
 		if !rated.failed {
 			m.addMarks(r, o.Row, item)
@@ -153,11 +159,11 @@ func (m *marker) stratifiedDraw(row *labels.Row) int32 {
 	return -1
 }
 
-func (o *observation) kindOf(item labels.Item, drawn int32) *itemKind {
-	like := itemKind{item, o.otherAnswerer(item), o.Row.ForkFailed(item), drawn}
+func (o *observation) kindOf(item labels.Item, cluster string, drawn int32) *itemKind {
+	like := itemKind{item, cluster, o.otherAnswerer(item), o.Row.ForkFailed(item), drawn}
 	kind := o.itemKinds[like]
 	if kind == nil {
-		kind = &itemKind{o.keepItem(item), o.keep(like.answeredBy), like.failed, drawn}
+		kind = &itemKind{o.keepItem(item), o.keep(cluster), o.keep(like.answeredBy), like.failed, drawn}
 		o.itemKinds[*kind] = kind
 	}
 	return kind

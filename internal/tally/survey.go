@@ -23,8 +23,14 @@ type Facts struct {
 	// Raters has those of every rubric, in order of rubric and name.
 	Raters []RaterFacts
 	// Draws are those that anybody labelled through.
-	Draws   []*sampling.Draw
+	Draws   []DrawFacts
 	Sources []store.Source
+}
+
+// DrawFacts are a draw without its members, who may be millions, and their number.
+type DrawFacts struct {
+	*sampling.Draw
+	Sessions int
 }
 
 // RaterFacts count one rater's labels under one rubric.
@@ -120,7 +126,12 @@ func (s *surveyor) finish(tx *store.Tx) error {
 	if err != nil {
 		return err
 	}
-	s.Draws = slices.DeleteFunc(draws, func(d *sampling.Draw) bool { return !slices.Contains(drawn, d.ID) })
+	for _, d := range draws {
+		if slices.Contains(drawn, d.ID) {
+			s.Draws = append(s.Draws, DrawFacts{d, len(d.Members)})
+			d.Members = nil
+		}
+	}
 	sources, err := tx.Sources()
 	listed := map[sessions.Source]bool{}
 	for _, source := range sources {
