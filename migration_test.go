@@ -21,7 +21,8 @@ import (
 )
 
 // The first release wrote study1.db from synthetic data, and gave the answers in
-// study1.answers.json. Never write either again: they stand for users' stores.
+// study1.answers.json. The second did the same with format2.db. Never write any
+// of them again: they stand for users' stores.
 
 // oldStudy makes a folder with that store and its files, and returns the store's path.
 func oldStudy(t *testing.T) string {
@@ -37,7 +38,23 @@ func oldStudy(t *testing.T) string {
 func TestAMigratedStoreGivesTheSameAnswers(t *testing.T) {
 	t.Parallel()
 	path := oldStudy(t)
-	for command, old := range gjson.ParseBytes(fixture.Unzip(t, "store/testdata/study1.answers.json.gz")).Map() {
+	wantAnswers(t, path, "store/testdata/study1.answers.json.gz")
+	if fixture.Read(t, path+".format1") != string(fixture.Unzip(t, "store/testdata/study1.db.gz")) {
+		t.Error("the old file was not kept as it was")
+	}
+}
+
+func TestAFormat2StoreGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "candor.db")
+	fixture.Check(t, os.WriteFile(path, fixture.Unzip(t, "store/testdata/format2.db.gz"), 0o600))
+	wantAnswers(t, path, "store/testdata/format2.answers.json.gz")
+}
+
+// wantAnswers runs each command that a file names. Its answer there is a text, or
+// what --json gave.
+func wantAnswers(t *testing.T, path, answers string) {
+	for command, old := range gjson.ParseBytes(fixture.Unzip(t, answers)).Map() {
 		args := append(strings.Fields(command), "--store", path, "--as", "me")
 		if old.Type != gjson.String {
 			got := gjson.Parse(output(t, append(args, "--json")...))
@@ -45,9 +62,6 @@ func TestAMigratedStoreGivesTheSameAnswers(t *testing.T) {
 		} else if got := output(t, args...); got != old.Str {
 			t.Errorf("%s gives %s", command, got)
 		}
-	}
-	if fixture.Read(t, path+".format1") != string(fixture.Unzip(t, "store/testdata/study1.db.gz")) {
-		t.Error("the old file was not kept as it was")
 	}
 }
 

@@ -24,6 +24,17 @@ func unpack(t *testing.T, name string) string {
 	return path
 }
 
+// wantExport checks that a store is sound, and holds all that an earlier export of it did.
+func wantExport(t *testing.T, st *store.Store, earlier string) {
+	sound(t, st)
+	file := st.Path() + ".jsonl"
+	fixture.Check(t, export.File(t.Context(), fixture.View(t, st), file, export.Options{Where: &query.Filter{}}))
+	now := strings.Split(fixture.Read(t, file), "\n")
+	for i, line := range strings.Split(strings.TrimSpace(earlier), "\n")[1:] {
+		fixture.WantWithin(t, fmt.Sprint("line ", i+2), gjson.Parse(line), gjson.Parse(now[i+1]))
+	}
+}
+
 // The first release wrote this store of synthetic data, with something in every
 // bucket. Never write it again: it stands for the stores that users have.
 func TestFormat1OpensWhole(t *testing.T) {
@@ -31,11 +42,7 @@ func TestFormat1OpensWhole(t *testing.T) {
 	st, err := store.Open(path)
 	fixture.Check(t, err)
 
-	sound(t, st)
-	fixture.Check(t, export.File(t.Context(), fixture.View(t, st), path+".jsonl", export.Options{Where: &query.Filter{}}))
-	for i, line := range strings.Split(strings.TrimSpace(fixture.Read(t, "testdata/format1.jsonl")), "\n")[1:] {
-		fixture.WantWithin(t, fmt.Sprint("line ", i+2), gjson.Parse(line), gjson.Parse(strings.Split(fixture.Read(t, path+".jsonl"), "\n")[i+1]))
-	}
+	wantExport(t, st, fixture.Read(t, "testdata/format1.jsonl"))
 	// What an export leaves out.
 	fixture.Check(t, st.View(func(tx *store.Tx) error {
 		l, err := tx.Lookup("grows")
@@ -52,6 +59,14 @@ func TestFormat1OpensWhole(t *testing.T) {
 		t.Errorf("%+v", added)
 	}
 	sound(t, st)
+}
+
+// This store of synthetic data has each codec, a grown log, a fork, sub-agents, evidence,
+// notes, scales, judge calls and a stratified draw. Never write it again either.
+func TestFormat2OpensWhole(t *testing.T) {
+	st, err := store.Open(unpack(t, "format2"))
+	fixture.Check(t, err)
+	wantExport(t, st, string(fixture.Unzip(t, "testdata/format2.jsonl.gz")))
 }
 
 func TestADamagedFormat1StoreIsLeftAsItIsAndCanBeSalvaged(t *testing.T) {
