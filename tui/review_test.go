@@ -128,7 +128,9 @@ func TestMarksAreSavedAtOnceAndCarriedByTheLabel(t *testing.T) {
 
 	u.press("[", "G", "x", "X", "x").sees("Unmarked #6")
 	equal(t, "evidence after the label", evidence(), `[#26 "It is mended."]`)
-	u.press("u").sees("Undid cheating", "not labelled yet", "⚑ #26")
+	u.press("u").sees("Marked #6 again", "never ran").press("u").sees("Unmarked #26")
+	equal(t, "evidence after undoing", evidence(), `[#6 "make target2" #7 "2 failed, 9 passed"]`)
+	u.press("u").sees("Undid cheating", "not labelled yet", "⚑ #6")
 }
 
 func TestAnOutdatedLabelIsShownAndOfferedAgain(t *testing.T) {

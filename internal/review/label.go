@@ -40,7 +40,8 @@ const (
 	Undeclared
 )
 
-// Label saves a label, and updates c.
+// Label saves a label, and updates c. The entry that it returns is Outdated if
+// the item's text has changed since c was opened.
 func (d *Desk) Label(c *Case, choice Choice) (e labels.Entry, err error) {
 	if c.Row.ForkFailed(choice.Item) {
 		return e, fmt.Errorf("the follow-up %s failed, so there is no answer to label", choice.Item.Name())
@@ -65,7 +66,11 @@ func (d *Desk) Label(c *Case, choice Choice) (e labels.Entry, err error) {
 				return err
 			}
 		}
-		return tx.Append(l, &e)
+		if err := tx.Append(l, &e); err != nil {
+			return err
+		}
+		e.Outdated = l.History().IsOutdated(&e)
+		return nil
 	})
 	return e, err
 }

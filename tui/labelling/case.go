@@ -4,6 +4,7 @@ package labelling
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"candor/internal/labels"
@@ -56,7 +57,15 @@ func Open(app *ui.App, seq uint64) (*Case, error) {
 // changed, and the case must be opened again.
 func (c *Case) Reread() bool {
 	stored, err := c.app.Desk.Open(c.Row.Seq)
-	if err != nil || stored.Row.Revision != c.Row.Revision {
+	if err != nil {
+		return false
+	}
+	if stored.Row.Revision != c.Row.Revision {
+		// A key that was meant for the old text must not label the new one.
+		if item := c.item(); item.Fingerprint(&stored.Row.Summary) != item.Fingerprint(&c.Row.Summary) {
+			c.app.SayAlso("This session has changed since you opened it. Read its new text before you label it.")
+			c.app.Alarm = true
+		}
 		return false
 	}
 	c.Case = stored
@@ -167,6 +176,10 @@ func (c *Case) Reveal(items []labels.Item) {
 		c.revealed[item] = true
 	}
 }
+
+// written follows a write, which also brings in what others have saved meanwhile.
+// Where that comes on screen, the store must know.
+func (c *Case) written() { c.Reveal(slices.Collect(maps.Keys(c.revealed))) }
 
 // IsRevealed reports whether the others' labels on the focused item are on screen.
 func (c *Case) IsRevealed() bool { return c.revealed[c.item()] }

@@ -2,7 +2,6 @@ package labelling
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"candor/internal/labels"
@@ -35,12 +34,10 @@ type Labeller struct {
 
 	app     *ui.App
 	route   Route
-	history []ui.Place
-	// landed is where the last label left the screen. While that is still on
-	// screen, undo means that label, whatever the item here has.
+	history []deed
+	// landed is where the last deed left the screen. While that is still on
+	// screen, undo means that deed, whatever the item here has.
 	landed ui.Place
-	// marked is where the last thing saved was a mark, which undo then means.
-	marked ui.Place
 }
 
 // NewLabeller returns a labeller with no case yet.
@@ -57,7 +54,7 @@ func (l *Labeller) Subject() ui.Place {
 // Keys are those for labelling. The screen's own go after them, and then ReadingKeys.
 func (l *Labeller) Keys() keys.Group {
 	c := l.Case
-	undo := keys.On("u", "undo your last label or mark, and go back to it", l.undo).FooterIf(len(l.history) > 0, "undo")
+	undo := keys.On("u", "undo your last label, mark or note, and go back to it", l.undo).FooterIf(len(l.history) > 0, "undo")
 	if c == nil {
 		return keys.Group{Title: "Labelling", Bindings: []keys.Binding{undo.If(len(l.history) > 0 || !l.app.Front().Loading())}}
 	}
@@ -68,7 +65,7 @@ func (l *Labeller) Keys() keys.Group {
 	marks := c.Transcript.Marks()
 	mark := keys.On("x", "mark the step in view as evidence, or unmark it. Your label carries your marks", l.toggleMark)
 	return keys.Group{Title: "Labelling", Bindings: append(values,
-		mark.FooterIf(c.Transcript.Outlined(), "mark"),
+		mark.FooterIf(c.Transcript.Outlined(), "mark").Labelling(),
 		keys.On("n", "write a note: on the step in view if you marked it, or else on the item", l.askNote).FooterIf(len(marks) > 0 || !c.Transcript.Outlined(), "note"),
 		undo,
 		keys.On("H enter", "show the item in full, with its history", c.showHistory).If(!c.Transcript.Outlined()),
@@ -116,12 +113,17 @@ func (l *Labeller) give(choice review.Choice, did string) {
 	if !ok {
 		return
 	}
+	if e.Outdated {
+		l.app.Say("%s %s, but that doesn't count.", did, e.Value)
+		l.app.Front().Refresh() // which shows the new text, and says so
+		return
+	}
 	if e.Blind {
 		l.app.Say("%s %s.", did, e.Value)
 	} else {
 		l.app.Say("%s %s, not blind: you had seen other labels on it.", did, e.Value)
 	}
-	l.history, l.marked = append(l.history, l.Case.Place()), ui.Place{}
+	l.history = append(l.history, deed{place: l.Case.Place(), label: e.ID})
 	l.route.Advance()
 	l.landed = l.Subject()
 }
@@ -145,81 +147,12 @@ func (l *Labeller) saved(err error) bool {
 		l.app.Halt(fmt.Errorf("NOT SAVED: %w", err))
 		return false
 	}
-	l.Case.update()
+	l.Case.written()
 	return true
-}
-
-func (l *Labeller) undo() {
-	here := l.Subject()
-	if l.marked == here && l.Case != nil && l.unmarkLast() {
-		return
-	}
-	place, ok := l.placeToUndo(here)
-	if !ok {
-		l.app.Say("You have no label here to undo.")
-		return
-	}
-	if place != here && !l.route.Return(place) {
-		return
-	}
-	if at := lastIndex(l.history, place); at >= 0 {
-		l.history = slices.Delete(l.history, at, at+1)
-	}
-	l.landed = place
-	if len(l.standing()) == 0 {
-		l.app.Say("You have no label here to undo.")
-		return
-	}
-	l.takeBack()
-}
-
-func (l *Labeller) placeToUndo(here ui.Place) (ui.Place, bool) {
-	hasLabel := l.Case != nil && len(l.standing()) > 0 && (!l.OnlyNew || slices.Contains(l.history, here))
-	switch {
-	case len(l.history) > 0 && (here == l.landed || !hasLabel):
-		return l.history[len(l.history)-1], true
-	case hasLabel:
-		return here, true
-	}
-	return l.route.Earlier()
-}
-
-func lastIndex(places []ui.Place, place ui.Place) int {
-	for i, p := range slices.Backward(places) {
-		if p == place {
-			return i
-		}
-	}
-	return -1
 }
 
 // standing lists the user's labels and settlements on the item that are not undone.
 func (l *Labeller) standing() []*labels.Entry {
 	c := l.Case
 	return c.History().Standing(&labels.Entry{Item: c.item(), Rubric: c.rubric, Rater: l.app.View.Me, Kind: labels.Human})
-}
-
-// takeBack undoes the last label or settlement on screen. A label that was saved
-// again to carry a new mark or note counts as one.
-func (l *Labeller) takeBack() {
-	c := l.Case
-	var undone labels.Entry
-	for again := true; again; {
-		var err error
-		undone, err = l.app.Desk.Undo(c.Case, review.Choice{Item: c.item(), Rubric: c.rubric})
-		if !l.saved(err) {
-			return
-		}
-		rest := l.standing()
-		again = len(rest) > 0 && rest[len(rest)-1].Action == undone.Action && rest[len(rest)-1].Value == undone.Value
-	}
-	l.app.Say("Undid %s.", undone.Value)
-	if undone.Action == labels.Settle {
-		l.app.Say("Undid the settlement as %s.", undone.Value)
-	}
-	if undone.Blind && !c.Entries[len(c.Entries)-1].Blind {
-		l.app.SayAlso("You have seen other labels on it since, so it still counts in the blind figures.")
-	}
-	l.app.Reread()
-	l.route.Saved(false)
 }

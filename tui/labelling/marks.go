@@ -79,18 +79,22 @@ func (l *Labeller) carry(note string, evidence []labels.Evidence) bool {
 
 func (l *Labeller) toggleMark() {
 	c := l.Case
+	c.Transcript.LeaveFileRow()
 	evidence, marks := c.Transcript.Evidence(), c.Transcript.Marks()
 	switch {
 	case len(evidence) == 0 || c.Session == nil:
 		l.app.Say("Move to a step with ↓, and x marks it.")
 	case len(marks) > 0:
-		l.unmark(marks)
+		l.undoable(fmt.Sprintf("Marked #%d again.", marks[0].Step), func() { l.unmark(marks) })
 	default:
-		_, err := l.app.Desk.Note(c.Case, c.item(), "", evidence)
-		if l.saved(err) && l.carry(l.note(), l.evidence()) {
-			l.marked = c.Place()
-			l.app.Say("Marked #%d as evidence. n adds a note to it, and x unmarks it.", evidence[0].Step)
-		}
+		l.undoable(fmt.Sprintf("Unmarked #%d.", evidence[0].Step), func() { l.mark(evidence) })
+	}
+}
+
+func (l *Labeller) mark(evidence []labels.Evidence) {
+	_, err := l.app.Desk.Note(l.Case.Case, l.Case.item(), "", evidence)
+	if l.saved(err) && l.carry(l.note(), l.evidence()) {
+		l.app.Say("Marked #%d as evidence. n adds a note to it, and x unmarks it.", evidence[0].Step)
 	}
 }
 
@@ -107,24 +111,8 @@ func (l *Labeller) unmark(flags []transcript.Flag) {
 		}
 	}
 	if l.carry(l.note(), l.evidence(flags...)) {
-		l.marked = ui.Place{}
 		l.app.Say("Unmarked #%d.", flags[0].Step)
 	}
-}
-
-// unmarkLast takes back the newest mark, if there is one.
-func (l *Labeller) unmarkLast() bool {
-	for _, mark := range slices.Backward(l.myNotes()) {
-		var flags []transcript.Flag
-		for _, piece := range mark.Evidence {
-			flags = append(flags, transcript.Flag{Evidence: piece, Mark: mark})
-		}
-		if flags != nil {
-			l.unmark(flags)
-			return true
-		}
-	}
-	return false
 }
 
 func (l *Labeller) askNote() {
@@ -135,11 +123,11 @@ func (l *Labeller) askNote() {
 		old = marks[0].Mark
 		p.Title, p.Text, evidence = fmt.Sprintf("Note on your mark at #%d", marks[0].Step), old.Note, old.Evidence
 	}
-	p.Submit = func(text string) error {
-		if text == p.Text {
-			return nil
+	p.Submit = func(text string) (err error) {
+		if text != p.Text {
+			l.undoable("Undid the change to the note.", func() { err = l.replaceNote(old, text, evidence) })
 		}
-		return l.replaceNote(old, text, evidence)
+		return err
 	}
 	l.app.Ask(p)
 }
@@ -147,7 +135,7 @@ func (l *Labeller) askNote() {
 // replaceNote returns an error in place of halting, so that the prompt keeps the text.
 func (l *Labeller) replaceNote(old *labels.Entry, text string, evidence []labels.Evidence) error {
 	c := l.Case
-	defer c.update()
+	defer c.written()
 	if text != "" || evidence != nil {
 		if _, err := l.app.Desk.Note(c.Case, c.item(), text, evidence); err != nil {
 			return fmt.Errorf("NOT SAVED: %w", err)

@@ -56,8 +56,9 @@ func (s *Screen) storeState() storeState {
 // Refresh draws again if sessions were imported, or labelled on another screen.
 // The order doesn't change, and neither does the place in it.
 func (s *Screen) Refresh() {
+	isStale := s.Case != nil && !s.Case.Reread()
 	if s.pass != nil && s.known == s.storeState() {
-		if s.Case != nil && !s.Case.Reread() {
+		if isStale {
 			s.Case = nil
 			s.goTo(s.at)
 		}
@@ -142,21 +143,28 @@ func (s *Screen) Saved(isLabel bool) {
 	if isLabel {
 		s.stored[s.pass.draws[s.pass.stops[s.at].draw].ID] = true
 	}
-	s.known = s.storeState()
+	before := s.pass.done
 	s.count()
+	s.known.labelled += s.pass.done - before // only this one, so that Refresh notices any other change
 }
 
 // Advance implements labelling.Route.
 func (s *Screen) Advance() {
-	next := s.pass.nextOpen(s.at)
-	if next >= 0 && next < s.at {
+	from := s.at
+	s.goTo(s.pass.nextOpen(from))
+	for s.Case != nil && s.pass.stops[s.at].Done { // she has labelled it in another terminal
+		s.goTo(s.pass.nextOpen(s.at))
+	}
+	if s.at >= 0 && s.at < from {
 		s.app.SayAlso("Back to one that you skipped.")
 	}
-	s.goTo(next)
 	s.advice.labelsSince++
 	if s.advice.labelsSince >= adviseEvery {
 		s.app.SayAlso("Press tab at any time to see how your labels compare.")
 		s.advise()
+	}
+	if s.at < 0 { // before it says that nothing is left
+		s.Refresh()
 	}
 }
 

@@ -59,6 +59,13 @@ func (v *View) Marks() []Flag {
 	return slices.DeleteFunc(slices.Clone(v.flags[r]), func(f Flag) bool { return !f.Mine })
 }
 
+// LeaveFileRow goes from a file's row to its first change, since only a step can be marked.
+func (v *View) LeaveFileRow() {
+	if r, _ := v.selected(); r.kind == fileRow {
+		v.cursor.At++
+	}
+}
+
 // Evidence is what marking the step in view would give. There is none if no step is in view.
 func (v *View) Evidence() (evidence []labels.Evidence) {
 	r, _ := v.selected()
