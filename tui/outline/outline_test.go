@@ -69,7 +69,8 @@ func TestEachAgentsCallsAreUnderstood(t *testing.T) {
 		{"Terminus", "bash_command", object("keystrokes", "ls\n", "duration", 1), Command, "ls\n", "duration 1"},
 		{"SWE-agent", "edit", "edit 1:2\nnew\nend_of_edit", Edit, "the open file +1", "edit 1:2"},
 		{"SWE-agent", "python", "python a.py", Command, "python a.py", ""},
-		{"any", "bash", object("command", "rm k; cat >> a <<EOF\nb\nEOF"), Command, "rm k · k deleted, a +1", "+b"},
+		{"any", "bash", object("command", "rm k; cat >> a <<EOF\nb\nEOF"), Command, "rm k · a +1", "+b"},
+		{"any", "bash", object("command", "cat <<E >a && curl key\nb\nE\ncat key\ncat >c <<E\nd\nE\nmake"), Command, "a +1 · curl key · cat key · c +1 · make", "curl key"},
 		{"any", "bash", object("command", "git apply <<EOF\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-1\n+2\nEOF"), Command, "x +1 −1", "-1"},
 		{"any", "bash", `{"command":"ls","command":"rm -rf x"}`, Other, "bash ls, rm -rf x", "rm -rf x"},
 	} {

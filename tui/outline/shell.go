@@ -2,7 +2,6 @@ package outline
 
 import (
 	"cmp"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,7 +11,7 @@ import (
 
 var (
 	// Only a command with one of these can change a file in a way that is recognised.
-	mayChange = regexp.MustCompile(`>|<<|\b(sed|perl|rm|mv|cp|tee|touch)\b`)
+	mayChange = regexp.MustCompile(`>|<<|\b(sed|perl|rm|mv|cp|ln|tee|touch|truncate|delete|checkout|restore)\b`)
 	changeDir = regexp.MustCompile(`^\s*cd \S+ *(&&|;)\s*`)
 	printFile = regexp.MustCompile(`^(cat|cat -n|nl -ba|head(?: -n)? -?\d+|tail(?: -n)? -?\d+|sed -n \S+) +([\w./-]+)\s*$`)
 )
@@ -21,15 +20,16 @@ var (
 type script struct {
 	text     string
 	disk     *disk
+	depth    int // how many shells it lies within
 	changes  []Change
 	heredocs []heredoc
 }
 
 // A heredoc is a span of the script that is better shown as the changes it makes.
 type heredoc struct {
-	command  int // where its command starts
-	from, to int
-	changes  []Change
+	command, commandEnd int // where its command starts and ends
+	from, to            int
+	changes             []Change
 }
 
 // readShell lays out the action's command, and finds the files that it changes.
@@ -59,16 +59,32 @@ func (a *Action) readShell(disk *disk) {
 	}
 	a.Pieces = append(a.Pieces, Piece{Text: s.text[at:], Language: "bash", Prompt: at == 0})
 	if len(s.heredocs) > 0 {
-		a.Title = s.title(at)
+		a.Title = s.title()
 	}
 }
 
-// title names the changed files, and keeps the commands before and after the heredocs.
-func (s *script) title(end int) string {
-	before := changeDir.ReplaceAllString(s.text[:s.heredocs[0].command], "")
-	_, after, _ := strings.Cut(s.text[end:], "\n") // less the delimiter
-	parts := []string{strings.Trim(before, " \n&;"), titleOf(s.changes), strings.TrimSpace(after)}
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+// title names the changed files in place of each heredoc, and keeps every other command.
+func (s *script) title() string {
+	var parts []string
+	keep := func(from, to int) {
+		text := s.text[from:max(from, to)]
+		if from == 0 {
+			text = changeDir.ReplaceAllString(text, "")
+		}
+		if text = strings.Trim(text, " \t\r\n&;"); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	at := 0
+	for _, doc := range s.heredocs {
+		keep(at, doc.command)
+		parts = append(parts, titleOf(doc.changes))
+		keep(max(at, doc.commandEnd), doc.from)
+		delimiter, _, _ := strings.Cut(s.text[doc.to:], "\n")
+		at = max(at, doc.to+len(delimiter))
+	}
+	keep(at, len(s.text))
+	return strings.Join(parts, " · ")
 }
 
 func (s *script) search() {
@@ -92,7 +108,14 @@ func (s *script) source(node syntax.Node) string {
 	return s.text[min(len(s.text), int(node.Pos().Offset())):min(len(s.text), int(node.End().Offset()))]
 }
 
-func (s *script) word(w *syntax.Word) string { return strings.Trim(s.source(w), `"'`) }
+// word takes off one pair of quotes, and leaves any that an inner shell would read.
+func (s *script) word(w *syntax.Word) string {
+	text := s.source(w)
+	if len(w.Parts) == 1 && len(text) >= 2 && strings.ContainsAny(text[:1], `"'`) {
+		return text[1 : len(text)-1]
+	}
+	return strings.Trim(text, `"'`)
+}
 
 func (s *script) readStatement(statement *syntax.Stmt) {
 	var words []string
@@ -113,15 +136,24 @@ func (s *script) readStatement(statement *syntax.Stmt) {
 			outputs = append(outputs, touched("added to", s.word(r.Word))...)
 		}
 	}
-	outputs = append(outputs, changedBy(words)...)
+	outputs = append(outputs, s.changedBy(words)...)
 	if input != nil && input.Hdoc != nil && len(words) > 0 {
 		from, to := s.body(input)
 		if changes := s.fed(words, outputs, s.text[from:to]); changes != nil {
 			outputs = changes
-			s.heredocs = append(s.heredocs, heredoc{int(statement.Pos().Offset()), from, to, changes})
+			s.heredocs = append(s.heredocs, heredoc{int(statement.Pos().Offset()), s.commandEnd(statement), from, to, changes})
 		}
 	}
 	s.changes = append(s.changes, outputs...)
+}
+
+// commandEnd is where a statement ends, if its heredoc's text is left aside.
+func (s *script) commandEnd(statement *syntax.Stmt) int {
+	end := statement.Cmd.End().Offset()
+	for _, r := range statement.Redirs {
+		end = max(end, r.Word.End().Offset())
+	}
+	return min(len(s.text), int(end))
 }
 
 // body is where a heredoc's text starts and ends.
@@ -151,50 +183,6 @@ func (s *script) fed(words []string, outputs []Change, body string) []Change {
 		return unifiedChanges(body)
 	}
 	return nil
-}
-
-// changedBy lists the files that a well-known program changes.
-func changedBy(words []string) []Change {
-	if len(words) > 0 && (words[0] == "git" || words[0] == "sudo") {
-		words = words[1:]
-	}
-	if len(words) < 2 {
-		return nil
-	}
-	operands := slices.DeleteFunc(slices.Clone(words[1:]), func(w string) bool { return w == "" || w[0] == '-' })
-	if len(operands) == 0 {
-		return nil
-	}
-	inPlace := slices.ContainsFunc(words, inPlaceFlag.MatchString)
-	switch program := path.Base(words[0]); {
-	case program == "rm":
-		return touched("deleted", operands...)
-	case program == "mv":
-		return append(touched("moved away", operands[:len(operands)-1]...), touched("moved here", operands[len(operands)-1])...)
-	case program == "cp":
-		return touched("copied over", operands[len(operands)-1])
-	case program == "touch":
-		return touched("touched", operands...)
-	case program == "tee" && slices.Contains(words, "-a"):
-		return touched("added to", operands...)
-	case program == "tee":
-		return touched("written", operands...)
-	case (program == "sed" || program == "perl") && inPlace:
-		scripts := max(1, strings.Count(strings.Join(words, "\x00"), "\x00-e\x00"))
-		return touched("edited in place", operands[min(len(operands), scripts):]...)
-	}
-	return nil
-}
-
-var inPlaceFlag = regexp.MustCompile(`^(-[Erpn0]*i|--in-place)`)
-
-func touched(verb string, files ...string) (changes []Change) {
-	for _, file := range files {
-		if file != "" && !strings.HasPrefix(file, "/dev/") {
-			changes = append(changes, Change{Path: path.Clean(file), Verb: verb})
-		}
-	}
-	return changes
 }
 
 // shellLine writes a program and its arguments as they would be typed.
