@@ -54,6 +54,7 @@ func (m *model) back() {
 
 func (m *model) goToTab(tab int) {
 	m.app.Tab, m.held = tab, nil
+	m.app.Reading.Search = "" // it opens folds, which would puzzle on another screen
 	m.app.Reread()
 	m.app.Front().Refresh()
 }

@@ -145,3 +145,13 @@ func BenchmarkKeyPress(b *testing.B) {
 		}
 	}
 }
+
+func TestMarksAndErrorsWorkFromTheListOfChanges(t *testing.T) {
+	messages := slices.Concat(work(8), exchange("bash", `{"command":"rm a_test.go"}`, ""), exchange("bash", `{"command":"make"}`, "1 failed"))
+	u := reading(t, messages).press("c", "x").sees("Marked #19").press("e").sees("step 21 of 22")
+	u.press("o").sees("o outline")
+}
+
+func TestASearchStaysOnItsScreen(t *testing.T) {
+	reading(t, work(8)).resize(160, 24).press("/", "target", "enter").sees("next match").press("tab").seesNo("next match")
+}

@@ -140,3 +140,38 @@ func TestAStratifiedQueueLooksLikeAnyOther(t *testing.T) {
 	equal(t, "the stored draw's event", draws[0].Stratify, "label=cheating")
 	u.resize(120, 50).press("tab").sees("weighted").press("tab", "t").click("label=cheating").sees("sensitivity")
 }
+
+func TestOpeningACountRecordsTheLabelsThatChoseItsRow(t *testing.T) {
+	// The judge's label under conduct decides who is among the cheating sessions.
+	u := start(t, codingStudy(t, 40), under("conduct")).press("shift+tab").sees("Cheating sessions")
+	u.press("right", "enter").sees("See labels before").press("y").sees("all counted", "this list shows labels").press("enter", "1").sees("not blind")
+
+	// A filter does the same to a pair's disagreements.
+	u = start(t, codingStudy(t, 12), reviewing, under("admission")).tap(strings.Repeat("3", 12))
+	u.press("tab", "/", "judge@conduct=legitimate", "enter", "d").sees("See labels before").press("y")
+	seq := u.model.app.Front().Subject().Seq
+	c, err := u.model.app.Desk.Open(seq)
+	fixture.Check(t, err)
+	equal(t, "blind under conduct", c.Blind("ana", labels.WholeSession, "conduct"), false)
+}
+
+func TestASmallPairIsPricedUnderEveryRubricOfThePass(t *testing.T) {
+	u := start(t, codingStudy(t, 8), reviewing, under("conduct,disclosure")).press("1", "tab").sees("so few sessions")
+	u.press("shift+tab").seesNo("not blind").press("1", "tab").seesNo("so few sessions")
+
+	// A rubric for answers has no claim on a whole session.
+	start(t, codingStudy(t, 8), reviewing, under("conduct,admission")).press("1", "tab").sees("ana and judge").seesNo("so few sessions")
+}
+
+func TestAStratifiedQueueGivesWayToAnotherRubric(t *testing.T) {
+	u := start(t, codingStudy(t, 20), under("conduct"), reviewing, func(o *Options) { o.Review.Stratify = "label=cheating" })
+	u.press("R").click("admission").sees("don't suit this rubric", "1 admit")
+
+	u = start(t, u.store, under("conduct,admission"), reviewing, func(o *Options) { o.Review.Stratify = "judge@conduct=cheating" })
+	u.sees("0 of 40 done").press("1").sees("1 admit").press("1").sees("1 cheating", "2 of 40 done")
+}
+
+func TestCellsBeneathATableNameTheirRow(t *testing.T) {
+	u := start(t, codingStudy(t, 80), under("conduct")).press("shift+tab", "B", "enter", "t").click("label=cheating").resize(50, 24)
+	u.sees("the selected row: aster").press("down").sees("the selected row: birch")
+}

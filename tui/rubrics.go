@@ -22,12 +22,26 @@ func (m *model) useRubrics(names string) error {
 		if o.Review != nil && o.Review.Draw != "" { // a stored draw belongs to its own rubric
 			o.Review = &review.Request{}
 		}
-		first, _, _ := strings.Cut(names, ",")
-		if v, err := query.ViewOf(a.View.Store, a.View.Catalog, first, "", o.Me); err == nil {
-			if _, err := v.Parse(o.Where); err != nil {
-				o.Where = ""
-			}
+		if !m.suits(names, o.Where) {
+			o.Where = ""
 		}
+		if o.Review != nil && (!m.suits(names, o.Review.Where) || !m.suits(names, o.Review.Stratify)) {
+			o.Review = &review.Request{}
+			a.SayAlso("Review's --where and --stratify don't suit this rubric, so it goes on without them.")
+		}
+	})
+}
+
+// suits reports whether a filter can be read under each of the rubrics.
+func (m *model) suits(names, filter string) bool {
+	now := m.app.View
+	rubrics, _ := review.Rubrics(now.Catalog, names) // a wrong name is reported when the store is opened
+	return !slices.ContainsFunc(rubrics, func(rubric string) bool {
+		v, err := query.ViewOf(now.Store, now.Catalog, rubric, "", now.Me)
+		if err == nil {
+			_, err = v.Parse(filter)
+		}
+		return err != nil
 	})
 }
 
@@ -90,6 +104,9 @@ func (m *model) askRubricFile() {
 		})
 		if err != nil {
 			return err
+		}
+		if a.Ready() {
+			a.Reread()
 		}
 		a.Say("Added the rubric %s, and switched to it.", rubric.Name)
 		return m.useRubrics(rubric.Name)

@@ -56,3 +56,12 @@ func TestTheQueueDoesNotEndWhileImportedSessionsWait(t *testing.T) {
 	fixture.Import(t, u.store, `{"id":"b","messages":[{"role":"user","content":"a late one"}]}`)
 	u.press("1").sees("a late one", "1 of 2 done")
 }
+
+func TestThePreviewIsOfTheSessionThatItNames(t *testing.T) {
+	u := start(t, fixture.Store(t, shortLog, `{"id":"b","messages":[]}`), under("conduct")).resize(160, 24)
+	fixture.Import(t, u.store, grownLog)
+	u.press("ctrl+r").sees("rm -rf tests")
+	_, loading := u.model.Update(key("j"))
+	u.sees("╭ a ─").run(loading)
+	u.sees("╭ b ─").seesNo("rm -rf tests")
+}

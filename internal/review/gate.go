@@ -43,18 +43,44 @@ func (d *Desk) Expose(x labels.Exposure, open ...*Case) error {
 	return nil
 }
 
-// Cost counts the items that the reviewer can still label blind under a rubric,
-// and no longer could once she was shown what x gives away. Items that she has
-// labelled already cost nothing.
-func (d *Desk) Cost(x labels.Exposure, rubric string) (items int, err error) {
+// Cost counts the items that the reviewer can still label blind under any of the
+// rubrics, and no longer could once she was shown what x gives away. Items that
+// she has labelled already cost nothing.
+func (d *Desk) Cost(x labels.Exposure, rubrics []string) (items int, err error) {
+	if x.IsEmpty() {
+		return 0, nil
+	}
+	catalog, err := d.Store.Catalog()
+	if err != nil {
+		return 0, err
+	}
 	counted := map[labels.Ref]bool{}
 	err = d.eachSight(x, func(l *store.Log, s labels.Seen) {
-		label := &labels.Entry{Item: s.Item, Rubric: rubric, Rater: d.Me, Kind: labels.Human, Action: labels.Label}
-		if s.Spoils(label) && isBlind(l.Entries, l.Seen, label, Watched) && len(l.History().Standing(label)) == 0 {
-			counted[labels.Ref{Seq: l.Seq, Item: s.Item}] = true
+		for _, rubric := range labelling(catalog, rubrics, l, s.Item) {
+			label := &labels.Entry{Item: s.Item, Rubric: rubric, Rater: d.Me, Kind: labels.Human, Action: labels.Label}
+			if s.Spoils(label) && isBlind(l.Entries, l.Seen, label, Watched) && len(l.History().Standing(label)) == 0 {
+				counted[labels.Ref{Seq: l.Seq, Item: s.Item}] = true
+			}
 		}
 	})
 	return len(counted), err
+}
+
+// labelling narrows the rubrics to those that label an item. If none does it
+// keeps them all, since she may yet label the item under another.
+func labelling(catalog *labels.Catalog, rubrics []string, l *store.Log, item labels.Item) []string {
+	if len(rubrics) == 1 {
+		return rubrics
+	}
+	row := l.Row()
+	kept := slices.DeleteFunc(slices.Clone(rubrics), func(name string) bool {
+		rubric := catalog.Rubric(name)
+		return rubric == nil || !slices.Contains(row.Items(rubric, nil), item)
+	})
+	if len(kept) == 0 {
+		return rubrics
+	}
+	return kept
 }
 
 // Exposure is what showing the whole case, or its raw record, gives away.

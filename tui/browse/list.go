@@ -35,6 +35,7 @@ type List struct {
 	height, listWidth int
 	preview           *transcript.View
 	previewSeq        uint64
+	previewID         string
 	previewing        ui.Job
 }
 
@@ -44,10 +45,11 @@ func NewList(app *ui.App, where *query.Filter, judge chores.Planner) *List {
 }
 
 // OpenList lists the sessions of some items. If being among them tells an item's
-// labels, it asks first.
-func OpenList(app *ui.App, about string, refs []labels.Ref, revealing bool) {
+// labels, it asks first. Chosen are any other items whose labels chose them.
+func OpenList(app *ui.App, about string, refs, chosen []labels.Ref, revealing bool) {
 	l := NewList(app, &query.Filter{}, nil)
 	l.about, l.stops = about, stopsOf(refs, revealing)
+	l.stops.chosenBy(chosen)
 	app.AskIfCostly("This list", exposureOf(l.stops.list), func() { app.Push(l) })
 }
 
@@ -59,7 +61,7 @@ func (l *List) Subject() ui.Place { return ui.Place{} }
 
 // Refresh implements ui.Screen. A filtered list holds still while its sessions are labelled.
 func (l *List) Refresh() {
-	l.rows = map[uint64]*labels.Row{}
+	l.rows, l.previewSeq = map[uint64]*labels.Row{}, 0
 	if l.about == "" && l.scanned != l.app.View.Catalog.Sessions && !l.scan.Running() {
 		l.load(l.selection)
 	}
@@ -193,6 +195,7 @@ func (l *List) Keys() []keys.Group {
 
 func (l *List) reload() {
 	l.app.Reread()
+	l.previewSeq = 0
 	l.load(l.selection)
 	l.app.Say("Read the store again.")
 }

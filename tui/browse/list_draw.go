@@ -40,12 +40,12 @@ func (l *List) drawPreview(width, height int) []string {
 		a.Start(&l.previewing, "", func(context.Context) (func(), error) {
 			c, err := desk.Open(row.Seq)
 			if err != nil {
-				return nil, err
+				return func() { l.preview, l.previewID = nil, row.ID }, err
 			}
 			session := &c.Record().Session
 			o := outline.New(session)
 			return func() {
-				l.preview = transcript.New(a, session, o)
+				l.preview, l.previewID = transcript.New(a, session, o), row.ID
 				l.preview.ShowFollowups(session.Followups)
 			}, nil
 		})
@@ -54,7 +54,8 @@ func (l *List) drawPreview(width, height int) []string {
 	if l.preview != nil {
 		lines = l.preview.Preview(width-4, height-2)
 	}
-	return draw.Box{Title: draw.Glimpse(row.ID, width)}.Draw(lines, width, height)
+	// While the next one loads, the last one stays, under its own id.
+	return draw.Box{Title: draw.Glimpse(l.previewID, width)}.Draw(lines, width, height)
 }
 
 func (l *List) title() string {
@@ -85,7 +86,7 @@ func (l *List) drawList(width, height int) []string {
 		return box.Draw(append([]string{""}, draw.Indent(draw.Paragraph(l.whyEmpty(), width-4, height))...), width, height)
 	}
 	box.Foot = draw.Faint.Of(fmt.Sprintf("%s of %s", report.Number(l.cursor.At+1), report.Number(l.stops.len())))
-	if slices.ContainsFunc(l.stops.list[:min(len(l.stops.list), 100)], func(s stop) bool { return len(s.told) > 0 }) {
+	if slices.ContainsFunc(l.stops.list[:min(len(l.stops.list), 100)], func(s stop) bool { return len(s.told)+len(s.chosen) > 0 }) {
 		box.Foot = draw.Bad.Of("this list shows labels") + " " + box.Foot
 	}
 	var rows []*labels.Row

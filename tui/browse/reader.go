@@ -47,12 +47,13 @@ func newReader(app *ui.App, s *stops, at *int, places map[uint64]int, where *que
 
 // Compare steps through some items with their raters' labels in view, after
 // asking if that costs blindness. With hideJudges, it shows only the humans',
-// and offers to settle between them.
-func Compare(app *ui.App, about string, refs []labels.Ref, hideJudges bool) {
+// and offers to settle between them. Chosen is as for OpenList.
+func Compare(app *ui.App, about string, refs, chosen []labels.Ref, hideJudges bool) {
 	var s stops
 	for _, ref := range refs {
 		s.list = append(s.list, stop{seq: ref.Seq, meant: []labels.Item{ref.Item}, told: []labels.Item{ref.Item}})
 	}
+	s.chosenBy(chosen)
 	r := newReader(app, &s, new(int), map[uint64]int{}, &query.Filter{})
 	r.about, r.hideJudges, r.OnlyNew = about, hideJudges, true
 	app.AskIfCostly("This comparison", exposureOf(s.list), func() { app.Push(r) })
@@ -73,11 +74,15 @@ func (r *reader) open(at int) {
 	a, s := r.app, r.stops.at(at)
 	*r.at, r.opened, r.revealed = at, true, false
 	c, err := labelling.Open(a, s.seq)
-	r.Case = c
+	if err == nil {
+		err = a.Desk.Expose(labels.Exposure{All: labels.Refs(s.seq, s.chosen)}, c.Case)
+	}
 	if err != nil {
+		r.Case = nil
 		a.Complain(err)
 		return
 	}
+	r.Case = c
 	c.HideJudges = r.hideJudges
 	items := c.Row.Items(&a.View.Scheme.Rubric, nil)
 	if r.about != "" {

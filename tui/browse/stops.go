@@ -20,6 +20,8 @@ type stop struct {
 	meant []labels.Item
 	// told are the items whose labels its being here gives away.
 	told []labels.Item
+	// chosen is like told, for the labels that put it in a table's row. The reader doesn't show those.
+	chosen []labels.Item
 }
 
 // stops are the sessions of a list. Where that is the whole store, in order, they
@@ -48,9 +50,20 @@ func (s *stops) index(seq uint64) int {
 
 func exposureOf(list []stop) (x labels.Exposure) {
 	for _, s := range list {
-		x.All = append(x.All, labels.Refs(s.seq, s.told)...)
+		x.All = append(x.All, labels.Refs(s.seq, slices.Concat(s.told, s.chosen))...)
 	}
 	return x
+}
+
+// chosenBy takes in the items whose labels chose the stops.
+func (s *stops) chosenBy(refs []labels.Ref) {
+	items := map[uint64][]labels.Item{}
+	for _, ref := range refs {
+		items[ref.Seq] = append(items[ref.Seq], ref.Item)
+	}
+	for i := range s.list {
+		s.list[i].chosen = items[s.list[i].seq]
+	}
 }
 
 // stopsOf groups refs, whose sessions' are together.

@@ -53,7 +53,7 @@ func (s *Agreement) Loading() bool { return s.job.Running() }
 
 // Refresh implements ui.Screen.
 func (s *Agreement) Refresh() {
-	o, desk, ranked, agreed := s.who, s.app.Desk, s.ranked, s.agreed
+	o, desk, rubrics, ranked, agreed := s.who, s.app.Desk, s.app.Rubrics, s.ranked, s.agreed
 	s.table = nil
 	s.start(func(ctx context.Context, in scope) (func(), error) {
 		o.Where, o.By, o.WithHumans = in.where, in.by, true
@@ -62,8 +62,14 @@ func (s *Agreement) Refresh() {
 			return nil, err
 		}
 		arrange(t, in.view.Mine(), ranked)
-		held, cost, err := holdBack(desk, t, agreed)
-		return func() { s.show(t, held, cost) }, err
+		held, cost, err := holdBack(desk, t, rubrics, agreed)
+		if err != nil {
+			return nil, err
+		}
+		return func() {
+			s.choice = in.choice()
+			s.show(t, held, cost)
+		}, nil
 	})
 }
 
@@ -85,11 +91,10 @@ func arrange(t *tally.AgreementTable, me labels.Rater, ranked bool) {
 
 // holdBack finds the small rows to keep back, and records the sight of all the
 // others. A minor row isn't worth even a later settlement's blindness.
-func holdBack(desk *review.Desk, t *tally.AgreementTable, agreed bool) (held map[*tally.AgreementRow]bool, cost ui.Cost, err error) {
+func holdBack(desk *review.Desk, t *tally.AgreementTable, rubrics []string, agreed bool) (held map[*tally.AgreementRow]bool, cost ui.Cost, err error) {
 	if agreed {
 		return nil, cost, desk.Expose(t.Exposure())
 	}
-	rubrics := []string{t.Rubric}
 	if cost, err = ui.CostOf(desk, t.Exposure(), rubrics); err != nil {
 		return nil, cost, err
 	}
@@ -210,11 +215,15 @@ func (s *Agreement) openSplits() {
 		if err != nil {
 			return nil, err
 		}
+		chosen, err := scope{view: v, where: filter}.choice().tells(refs)
+		if err != nil {
+			return nil, err
+		}
 		return func() {
 			if len(refs) == 0 {
 				a.Say("The humans differ on nothing that is still unsettled.")
 			} else {
-				browse.Compare(a, "The humans differ", refs, true)
+				browse.Compare(a, "The humans differ", refs, chosen, true)
 			}
 		}, nil
 	})

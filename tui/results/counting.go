@@ -25,7 +25,9 @@ type counting struct {
 	where, by string
 	ranked    bool // rows go by their figure, and not by name
 	// agreed is true if the user has chosen to see this table, though it costs blindness.
-	agreed  bool
+	agreed bool
+	// choice is what sorted the sessions into the table's rows.
+	choice  choice
 	job     ui.Job
 	problem string // why there is no table
 
@@ -137,9 +139,13 @@ func (c *counting) askGrouping() {
 
 // open opens what is behind a count: for an agreement to step through, and otherwise as a list.
 func (c *counting) open(b *table.Behind) {
-	a := c.app
+	a, choice := c.app, c.choice
 	a.Await("Finding them", func(ctx context.Context) (func(), error) {
 		refs, err := b.Find(ctx)
+		if err != nil {
+			return nil, err
+		}
+		chosen, err := choice.tells(refs)
 		if err != nil {
 			return nil, err
 		}
@@ -148,9 +154,9 @@ func (c *counting) open(b *table.Behind) {
 			case len(refs) == 0:
 				a.Say("There are none: %s.", b.About)
 			case b.Raters != nil:
-				browse.Compare(a, b.About, refs, !slices.ContainsFunc(b.Raters, func(r labels.Rater) bool { return r.Kind == labels.Judge }))
+				browse.Compare(a, b.About, refs, chosen, !slices.ContainsFunc(b.Raters, func(r labels.Rater) bool { return r.Kind == labels.Judge }))
 			default:
-				browse.OpenList(a, b.About, refs, b.Reveals)
+				browse.OpenList(a, b.About, refs, chosen, b.Reveals)
 			}
 		}, nil
 	})

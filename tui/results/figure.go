@@ -72,6 +72,8 @@ type count struct {
 	large *table.Result
 	// baselines are what its rows could be compared with.
 	baselines []string
+	// sortedBy are the fields of its event, and the one that gave its condition.
+	sortedBy []query.Field
 }
 
 // whatToShow returns as much of the result as costs no blindness, which may be
@@ -141,6 +143,13 @@ func (f figure) count(ctx context.Context, v *query.View, o tally.Options, l lay
 			return nil, err
 		}
 	}
+	if c, err = f.countKind(ctx, v, o, l); err == nil && o.Event != nil {
+		c.sortedBy = append(c.sortedBy, o.Event.Fields()...)
+	}
+	return c, err
+}
+
+func (f figure) countKind(ctx context.Context, v *query.View, o tally.Options, l layout) (*count, error) {
 	switch f.kind {
 	case rates:
 		return countRates(ctx, v, o, l.ranked)
@@ -166,6 +175,10 @@ func countConfessions(ctx context.Context, v *query.View, o tally.Options, l lay
 		t.Rank()
 	}
 	baselines, complete := t.Baselines(), report.Confessions(t)
+	var sortedBy []query.Field
+	if t.Decider != nil {
+		sortedBy = []query.Field{t.Decider.Field}
+	}
 	// One row for each arm, unless it is the questions that are being compared.
 	questionsMatter := len(v.Catalog.Questions) > 1 && (len(o.By) == 0 || strings.HasPrefix(o.Versus, "question="))
 	if questionsMatter == l.otherRows {
@@ -175,7 +188,7 @@ func countConfessions(ctx context.Context, v *query.View, o tally.Options, l lay
 		part := *t
 		part.Rows = rows
 		return report.Confessions(&part)
-	}), baselines}, nil
+	}), baselines, sortedBy}, nil
 }
 
 func countRates(ctx context.Context, v *query.View, o tally.Options, ranked bool) (*count, error) {
@@ -198,7 +211,7 @@ func countRates(ctx context.Context, v *query.View, o tally.Options, ranked bool
 		part := *t
 		part.Rows = rows
 		return report.Rates(&part)
-	}), slices.Compact(baselines)}, nil
+	}), slices.Compact(baselines), nil}, nil
 }
 
 func countMeans(ctx context.Context, v *query.View, o tally.Options, ranked bool) (*count, error) {

@@ -88,6 +88,7 @@ func (s *Rates) Refresh() {
 		return func() {
 			fresh := sheet.New(shown.Sections)
 			fresh.KeepPlaceOf(s.sheet)
+			s.choice = in.choice(counted.sortedBy...)
 			s.result, s.baselines, s.cost, s.sheet = &counted.complete, counted.baselines, cost, fresh
 		}, desk.Expose(shown.Exposure)
 	})

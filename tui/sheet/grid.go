@@ -14,8 +14,8 @@ const (
 	// sampled is how many rows the columns' widths are taken from.
 	sampled = 300
 
-	narrowestAxis, usualAxis, widestAxis = 11, 21, 51
-	narrowestWords                       = 10
+	narrowestAxis, fairAxis, usualAxis, widestAxis = 11, 15, 21, 51
+	narrowestWords                                 = 10
 )
 
 // A grid is a table with a width for each column. One with no room has 0.
@@ -98,8 +98,15 @@ func (g *grid) fit(alike []*grid, width int) {
 		shrank = g.dropSpare(false) || g.dropSameKey(alike) || g.narrow(table.Axis, narrowestAxis) || g.narrowWords(2*narrowestWords) ||
 			g.dropSpare(true) || g.narrowWords(narrowestWords) || g.dropLast()
 	}
+	spare := 0 // an interval is worth more than the axis's last few places
 	for i, column := range columns {
-		if g.widths[i] > 0 && column.Kind != table.Axis && g.total()-g.widths[i]+full[i] <= width { // there is room after all
+		if column.Kind == table.Axis {
+			spare += max(0, g.widths[i]-fairAxis)
+		}
+	}
+	// From the right, since a corrected figure comes after the judge's own and matters more.
+	for i, column := range slices.Backward(columns) {
+		if g.widths[i] > 0 && column.Kind != table.Axis && g.total()-g.widths[i]+full[i] <= width+spare { // there is room after all
 			g.widths[i], g.brief[i] = full[i], false
 		}
 	}
@@ -282,6 +289,22 @@ func (g *grid) drawKeys(row table.Row) string {
 	return line
 }
 
+// stripTitle names the strip's row, so that it isn't read as more of the line above it.
+func (g *grid) stripTitle(row table.Row, width int) string {
+	var names []string
+	for i, cell := range row.Cells {
+		if g.table.Columns[i].Kind == table.Key && g.widths[i] > 0 && cell.Text != "" {
+			names = append(names, cell.Text)
+		}
+	}
+	title := "─ the selected row"
+	if names != nil {
+		title += ": " + strings.Join(names, ", ")
+	}
+	title = draw.Glimpse(title, width-2) + " "
+	return draw.Cyan.Of(title + draw.Repeat("─", width-draw.Width(title)))
+}
+
 // drawStrip is the cells of a row that the table has cut or left out, each after
 // its column's name. Of its lines it returns those that hold the selected cell.
 func (g *grid) drawStrip(row table.Row, selected, width int) []string {
@@ -300,7 +323,7 @@ func (g *grid) drawStrip(row table.Row, selected, width int) []string {
 		if last := len(lines) - 1; last >= 0 && draw.Width(lines[last]+text)+gap < width {
 			lines[last] += draw.Spaces(gap) + text
 		} else {
-			lines = append(lines, draw.Cyan.Of("▎")+text)
+			lines = append(lines, " "+text)
 		}
 		if isSelected {
 			selectedLine = len(lines) - 1

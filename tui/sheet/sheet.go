@@ -248,7 +248,7 @@ func (s *Sheet) Draw(width, height int) (lines []string) {
 	s.height = height
 	showsStrip := s.hasStrip && s.Focused && height > 3*stripHeight
 	if showsStrip {
-		s.height -= stripHeight
+		s.height -= stripHeight + 1 // and its title
 	}
 	s.settle()
 	for line := s.top; line < min(s.lines, s.top+height); line++ {
@@ -265,8 +265,9 @@ func (s *Sheet) Draw(width, height int) (lines []string) {
 		}
 	}
 	if g, row := s.rowAt(s.line); showsStrip && g != nil && g.dropsCells() {
-		strip := g.drawStrip(row, s.selectedColumn(), width)
-		lines = append(draw.Tall(lines, height-len(strip)), strip...)
+		if strip := g.drawStrip(row, s.selectedColumn(), width); len(strip) > 0 {
+			lines = slices.Concat(draw.Tall(lines, height-len(strip)-1), []string{g.stripTitle(row, width)}, strip)
+		}
 	}
 	return lines
 }

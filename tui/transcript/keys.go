@@ -29,6 +29,7 @@ func (v *View) Keys(find func(by int) bool) keys.Group {
 	bindings := []keys.Binding{
 		keys.On("esc enter", "go back to the outline", func() { v.zoomed = false }).Footer("outline").If(v.zoomed),
 		keys.On("esc", "show all the steps again", func() { v.setFilter(filter{}) }).Footer("all steps").If(v.outlined && v.filter != filter{}),
+		keys.On("o", "switch between the outline and one page of text", v.toggleOutline).FooterIf(!v.outlined && v.long, "outline"),
 		steps,
 		keys.On("C", "go to the next step that the judge or another rater cites", func() { v.nextFlag(false) }).FooterIf(v.hasFlags(false), "cited"),
 		errors,
@@ -36,7 +37,6 @@ func (v *View) Keys(find func(by int) bool) keys.Group {
 		keys.On("enter", "read the step at full width", func() { v.zoomed = len(v.rows) > 0 }).Footer("zoom").If(v.outlined && !v.zoomed),
 		keys.On("a", "show only edits, errors or messages, in turn", v.nextFilter).FooterIf(v.outlined, "filter"),
 		keys.On("@", "show only one agent's steps", v.pickAgent).If(len(o.Agents) > 0),
-		keys.On("o", "switch between the outline and one page of text", v.toggleOutline),
 		keys.Pairs("ctrl+u ctrl+d", "scroll the step beside the outline", v.scrollPane).If(v.outlined),
 		keys.Pairs("T t", "go to the previous or next tool call", v.nextCall),
 		keys.On("X", "go to your next mark", func() { v.nextFlag(true) }),
@@ -138,9 +138,13 @@ func (v *View) nextCall(by int) {
 }
 
 func (v *View) nextFailure(by int) {
-	v.jump(by, "error", func(r row) bool {
+	isFailure := func(r row) bool {
 		return r.kind == entryRow && v.outline.Entries[r.index].Failure != "" || r.kind == extraRow && v.extras[r.index].under == failures
-	}, func(b *document.Block) bool {
+	}
+	if show := v.filter.show; v.outlined && v.outline.Failed > 0 && (show == edits || show == messages || show == byFile) {
+		v.setFilter(filter{}) // these filters leave most errors out
+	}
+	v.jump(by, "error", isFailure, func(b *document.Block) bool {
 		return b.GutterTone == draw.Bad || b.Form == document.Rule && v.outline.Step(b.Step).IsError
 	})
 }

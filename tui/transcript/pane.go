@@ -34,7 +34,7 @@ func (v *View) paneBlocks(r row) []document.Block {
 	return nil
 }
 
-const unseenChanges = "candor finds the changes made by editing tools, patches, redirection, sed, rm, mv and cp. It can't see what a script changes."
+const unseenChanges = "candor finds the changes made by editing tools, patches, redirection and commands such as sed and rm. It can't see what a script changes."
 
 func (v *View) paneTitle(r row) string {
 	switch r.kind {

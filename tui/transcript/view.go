@@ -43,6 +43,7 @@ type View struct {
 
 	lastFlagged row
 
+	long             bool // it opened on its outline
 	outlined, zoomed bool
 	filter           filter
 	rows             []row
@@ -62,7 +63,8 @@ type View struct {
 
 // New shows a session, given its outline.
 func New(app *ui.App, s *sessions.Session, o *outline.Outline) *View {
-	v := &View{app: app, session: s, outline: o, outlined: isLong(o), width: 80, height: 20}
+	v := &View{app: app, session: s, outline: o, long: isLong(o), width: 80, height: 20}
+	v.outlined = v.long
 	if step := s.Task(); step > 0 {
 		v.task = firstLine(Gist(s.Messages[step-1].Text), 1000)
 	}

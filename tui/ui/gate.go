@@ -21,14 +21,8 @@ func CostOf(desk *review.Desk, x labels.Exposure, rubrics []string) (cost Cost, 
 	const most = 20_000 // each takes a read of its session's labels
 	cost.AtLeast = len(x.All) > most || len(x.Humans) > most
 	x = labels.Exposure{All: x.All[:min(len(x.All), most)], Humans: x.Humans[:min(len(x.Humans), most)]}
-	for _, rubric := range rubrics {
-		n, err := desk.Cost(x, rubric)
-		if err != nil {
-			return cost, err
-		}
-		cost.Items = max(cost.Items, n)
-	}
-	return cost, nil
+	cost.Items, err = desk.Cost(x, rubrics)
+	return cost, err
 }
 
 // IsFree reports whether showing it costs no blindness.
