@@ -64,6 +64,8 @@ type task struct {
 	rubric       *labels.Rubric
 	judge        *Judge
 	failedBefore bool
+	// unparsedBefore is also set throughout a resumed --redo, which keeps no record of that.
+	unparsedBefore bool
 }
 
 func (t *task) rater() labels.Rater {
@@ -138,6 +140,7 @@ func (p *Plan) consider(row *labels.Row, items []labels.Item, rubric *labels.Rub
 		case !t.isJudgeable(row):
 		case p.isDue(row, &t):
 			t.failedBefore = failure == labels.Failed
+			t.unparsedBefore = failure == labels.Unparsed || !p.redo.began.IsZero()
 			p.add(row, t)
 		case failure == labels.Unparsed:
 			p.Unparsed++

@@ -48,6 +48,8 @@ func (r *Result) count(e *labels.Entry) {
 type runner struct {
 	*Plan
 	clients map[*Judge]*chat.Client
+	run     *chat.Run
+	start   *start
 	saver   *chat.Saver
 	now     func() time.Time
 }
@@ -55,7 +57,7 @@ type runner struct {
 // Run makes the plan's calls. It tells ended of each item's outcome once that is
 // on disk, one at a time. The result holds even if there is an error.
 func (p *Plan) Run(run *chat.Run, now func() time.Time, ended func(*labels.Entry)) (Result, error) {
-	r := &runner{Plan: p, clients: map[*Judge]*chat.Client{}, now: now}
+	r := &runner{Plan: p, clients: map[*Judge]*chat.Client{}, run: run, start: newStart(), now: now}
 	for _, j := range p.Judges() {
 		for _, rubric := range p.Rubrics() {
 			release, err := p.store.Claim(fmt.Sprintf("judging as %s under the rubric %s", j.Name, rubric))
@@ -96,7 +98,7 @@ func (p *Plan) Run(run *chat.Run, now func() time.Time, ended func(*labels.Entry
 	})
 	err := r.saver.Close()
 	result.Left = due - result.Labelled - result.Unparsed - result.Errors
-	return result, cmp.Or(err, p.endRedo(result))
+	return result, cmp.Or(err, p.endRedo(result), result.fruitless())
 }
 
 // A hearing is one task being done: one call, or several for a long transcript.
@@ -135,6 +137,9 @@ func (h *hearing) hold(saved func(*labels.Entry)) {
 		e.Action, e.Note = labels.Unparsed, err.Error()
 	default:
 		e.Action, e.Note = labels.Failed, err.Error()
+	}
+	if err := h.start.note(&h.task, e); err != nil {
+		h.run.Stop(err)
 	}
 	h.save(e, func() { saved(e) })
 }

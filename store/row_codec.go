@@ -10,7 +10,7 @@ import (
 
 // rowVersion must go up whenever a row's fields, or the way that one is derived,
 // change. Rows are only a cache, so Open then rebuilds them from the logs.
-const rowVersion = 2
+const rowVersion = 3
 
 // links lead from a session's row to the rest of it.
 type links struct {

@@ -104,7 +104,7 @@ func judged(plan *judge.Plan, r judge.Result, spent chat.Spent) string {
 		text += " Where it gave no label, its earlier one stands."
 	}
 	if r.Unparsed > 0 && !plan.Redo {
-		text += " `candor show ID --calls` prints a reply that had no clear verdict."
+		text += " `candor show ID --calls` prints a reply that had no clear verdict, and --retry-unparsed asks again."
 	}
 	if r.Errors+r.Left > 0 {
 		text += " Run it again for the rest."

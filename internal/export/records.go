@@ -147,7 +147,7 @@ func everything(ctx context.Context, v *query.View, o Options, w io.Writer) erro
 	out := &lines{w: w}
 	out.other("export", map[string]any{"version": 2, "synthetic": v.Catalog.Synthetic > 0})
 	for _, r := range v.Catalog.Rubrics {
-		if !r.BuiltIn || v.Catalog.Labels(r.Name) > 0 { // the reader may have put its own in that place
+		if !r.BuiltIn || v.Catalog.HasEntries(r.Name) { // the reader may have put its own in that place
 			out.other("rubric", r)
 		}
 	}

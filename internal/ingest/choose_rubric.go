@@ -50,7 +50,7 @@ func (w *writer) canBeRemade(r *labels.Rubric, values valueCounts) bool {
 }
 
 func (w *writer) wasTakenBack(r *labels.Rubric) bool {
-	if !r.IsBare() || w.catalog.Labels(r.Name) > 0 {
+	if !r.IsBare() || w.catalog.HasEntries(r.Name) {
 		return false
 	}
 	for _, s := range w.sources.byNumber {

@@ -32,8 +32,11 @@ type Use struct {
 	Rater    string `json:"rater"`
 	Answers  int    `json:"answers"`
 	Sessions int    `json:"sessions"`
-	Alone    int    `json:"alone"` // how many of them have no transcript
+	Alone    int    `json:"alone"`  // how many of them have no transcript
+	Failed   int    `json:"failed"` // how many have only a failed call or an unparsed reply
 }
+
+func (u *Use) labels() int { return u.Answers + u.Sessions - u.Failed }
 
 // Count adds a row to the counts, or with n = -1 takes it out.
 func (c *Catalog) Count(r *Row, n int) {
@@ -98,6 +101,9 @@ func (c *Catalog) countVote(r *Row, v *Vote, n int) {
 	if !r.HasTranscript() {
 		u.Alone += n
 	}
+	if !v.hasLabel() && !v.Outdated {
+		u.Failed += n
+	}
 	if v.Item.IsAnswer() {
 		u.Answers += n
 	} else {
@@ -121,11 +127,13 @@ func (c *Catalog) Rubric(name string) *Rubric {
 	return nil
 }
 
-// Labelled lists the rubrics that have labels.
+// Labelled lists the rubrics that have labels. A judge's failures are none.
 func (c *Catalog) Labelled() []string {
 	var names []string
 	for _, u := range c.Uses {
-		names = append(names, u.Rubric)
+		if u.labels() > 0 {
+			names = append(names, u.Rubric)
+		}
 	}
 	return slices.Compact(names)
 }
@@ -134,10 +142,20 @@ func (c *Catalog) Labelled() []string {
 func (c *Catalog) Labels(rubric string) (n int) {
 	for _, u := range c.Uses {
 		if u.Rubric == rubric {
-			n += u.Answers + u.Sessions
+			n += u.labels()
 		}
 	}
 	return n
+}
+
+// HasEntries reports whether anything stands under a rubric, if only a failure.
+func (c *Catalog) HasEntries(rubric string) bool {
+	return slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Rubric == rubric })
+}
+
+// HasLabelsBy reports whether a rater of one kind has given a label under a rubric.
+func (c *Catalog) HasLabelsBy(rubric string, kind Kind) bool {
+	return slices.ContainsFunc(c.Uses, func(u Use) bool { return u.Rubric == rubric && u.Kind == kind && u.labels() > 0 })
 }
 
 // Raters lists the raters of one kind who have labelled under a rubric.

@@ -55,7 +55,7 @@ func ViewOf(st *store.Store, catalog *labels.Catalog, rubric, rater, me string) 
 }
 
 func (v *View) hasLabelsBy(kind labels.Kind) bool {
-	return len(v.Catalog.Raters(v.Scheme.Name, kind)) > 0
+	return v.Catalog.HasLabelsBy(v.Scheme.Name, kind)
 }
 
 // Within returns the view for the sessions that pass a filter. Unless a rater was
@@ -80,7 +80,7 @@ func (v *View) Within(ctx context.Context, where *Filter) (*View, error) {
 func (v *View) WhoLabelled(ctx context.Context, where *Filter, rubric string) (rater labels.Rater, found bool, err error) {
 	for _, kind := range []labels.Kind{labels.Judge, labels.Human} {
 		rater = labels.Rater{Kind: kind, Rubric: rubric}
-		if len(v.Catalog.Raters(rubric, kind)) == 0 {
+		if !v.Catalog.HasLabelsBy(rubric, kind) {
 			continue
 		}
 		found, err = v.Any(ctx, where, func(row *labels.Row) bool { return row.LabelledBy(rater) })
@@ -104,7 +104,7 @@ func (v *View) RubricOf(rater string) string {
 	}
 	var used []string
 	for _, u := range c.Uses {
-		if u.Rater == name {
+		if u.Rater == name && c.Labels(u.Rubric) > 0 {
 			used = append(used, u.Rubric)
 		}
 	}
