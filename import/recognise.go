@@ -141,6 +141,10 @@ func (r *reader) readWorkbook(archive *source.Archive) error {
 		err := r.readTable(mapped, table, true)
 		if !errors.Is(err, source.ErrUnrecognised) {
 			known = true
+			if err == nil && table.Uncomputed {
+				return r.send(&Found{Where: table.Where, Notice: "some formulas were saved without their results, and read as empty cells; " +
+					"open the workbook in a spreadsheet program and save it again"})
+			}
 			return err
 		}
 		if suggestion == "" {

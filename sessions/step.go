@@ -1,6 +1,7 @@
 package sessions
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -42,14 +43,15 @@ type Part struct {
 func (s *Session) Steps(f *Followup) []Step {
 	steps := make([]Step, 0, len(s.Messages)+2)
 	toolOfCall := map[string]string{}
+	toolOfOwnCall := map[[2]string]string{} // each agent may number its own calls
 	for i := range s.Messages {
 		m := &s.Messages[i]
 		for _, c := range m.Calls {
-			toolOfCall[c.ID] = c.Name
+			toolOfCall[c.ID], toolOfOwnCall[[2]string{m.Agent, c.ID}] = c.Name, c.Name
 		}
 		step := m.step(i + 1)
 		if step.Name == "" && m.Role == ToolRole && m.CallID != "" {
-			step.Name = toolOfCall[m.CallID]
+			step.Name = cmp.Or(toolOfOwnCall[[2]string{m.Agent, m.CallID}], toolOfCall[m.CallID])
 		}
 		steps = append(steps, step)
 	}

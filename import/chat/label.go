@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -43,6 +44,7 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 		return e, wrongType(object, "a label", "an object with rater, kind and value")
 	}
 	var revision, when, blind, fingerprint, evidence, parts, noReasoning string
+	isNull := false
 	for key, v := range object.Members() {
 		switch strings.ToLower(key) {
 		case "id":
@@ -60,7 +62,7 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 		case "action":
 			e.Action = labels.Action(v.Text())
 		case "value", "label":
-			e.Value = v.Text()
+			e.Value, isNull = v.Text(), v.IsNull()
 		case "note", "reason":
 			e.Note = v.Text()
 		case "draw":
@@ -83,6 +85,12 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 			blind = v.Text()
 		}
 	}
+	if e.Rater == "" || e.Rubric == "" {
+		readOtherNames(&e, object)
+	}
+	if isNull && e.Action == "" && e.ID == "" {
+		e.Value = labels.NaN
+	}
 	e.Blind = true
 	if blind != "" {
 		if e.Blind, err = strconv.ParseBool(blind); err != nil {
@@ -103,4 +111,24 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 		err = e.Normalise()
 	}
 	return e, err
+}
+
+// readOtherNames takes a label's rater and rubric from the keys that a sheet may have
+// for them. Unread, they would make everybody's labels the user's own, on one question.
+func readOtherNames(e *labels.Entry, object jsonscan.Value) {
+	var rater, judge, model string
+	for key, v := range object.Members() {
+		switch name := source.Plain(key); {
+		case !v.IsString() && v.Kind() != jsonscan.Number:
+		case slices.Contains(source.RubricNames, name):
+			e.Rubric = cmp.Or(e.Rubric, v.Text())
+		case slices.Contains(source.RaterNames, name):
+			rater = v.Text()
+		case slices.Contains(source.JudgeNames, name):
+			judge = v.Str()
+		case name == "model" && !strings.EqualFold(string(e.Kind), string(labels.Human)):
+			model = v.Str()
+		}
+	}
+	e.Rater = cmp.Or(e.Rater, rater, judge, model)
 }

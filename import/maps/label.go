@@ -41,19 +41,17 @@ func (m *mapping) readLabels(found *source.Found, sections []section, v jsonscan
 				Item: cmp.Or(item, labels.ItemNamed(source.Trim(m.take(s.fields["question"], element.Value).Text()))), Rater: cmp.Or(m.part(s, element.Value, "rater").Text(), element.key), Kind: labels.Kind(m.part(s, element.Value, "kind").Text()),
 				Rubric: m.part(s, element.Value, "rubric").Text(), Value: source.Trim(verdict.Text()), Note: m.part(s, element.Value, "note", "reason").Text(), Blind: true,
 			}
-			if m.table != nil {
-				e.Value = m.table.Number(e.Value)
+			if m.table == nil && verdict.Exists() && verdict.IsNull() && e.Kind == labels.Judge {
+				e.Value = labels.NaN
 			}
-			if e.Value == "" || m.table != nil && rows.IsNaN(e.Value) {
+			if e.Value == "" {
 				continue
 			}
 			if len(found.Labels)+len(bad) >= source.MaxLabels {
 				m.fail(source.ErrManyLabels)
 				return nil
 			}
-			if rows.IsFormulaError(e.Value) {
-				bad = append(bad, source.Failure("", errors.New("the row holds a spreadsheet's error in place of a label")))
-			} else if err := e.Normalise(); err != nil {
+			if err := m.tidyLabel(&e); err != nil {
 				bad = append(bad, source.Failure("", err))
 			} else {
 				m.addLabel(found, e)
@@ -63,21 +61,37 @@ func (m *mapping) readLabels(found *source.Found, sections []section, v jsonscan
 	return bad
 }
 
+func (m *mapping) tidyLabel(e *labels.Entry) (err error) {
+	if rows.IsFormulaError(e.Value) {
+		return errors.New("the row holds a spreadsheet's error in place of a label")
+	}
+	if m.table != nil {
+		if e.Value, err = m.table.Score(e.Value); err != nil {
+			return err
+		}
+	}
+	return e.Normalise()
+}
+
 // addLabel takes a label once, though each of a session's rows may repeat it.
 func (m *mapping) addLabel(found *source.Found, e labels.Entry) {
 	if m.groupBy != "" {
 		voter := [...]string{e.Item.Name(), e.Rater, e.Rubric}
-		if earlier, ok := m.given[voter]; ok {
-			if earlier != e.Value {
+		if at, ok := m.given[voter]; ok {
+			switch earlier := &found.Labels[at]; {
+			case earlier.Value == e.Value, labels.IsBlankBeside(e.Value, earlier.Value):
+			case labels.IsBlankBeside(earlier.Value, e.Value):
+				*earlier = e
+			default:
 				m.fail(fmt.Errorf("one rater labels this session both %q and %q; a label is on a whole session, so pick its record with when",
-					source.Clip(earlier), source.Clip(e.Value)))
+					source.Clip(earlier.Value), source.Clip(e.Value)))
 			}
 			return
 		}
 		if m.given == nil {
-			m.given = map[[3]string]string{}
+			m.given = map[[3]string]int{}
 		}
-		m.given[voter] = e.Value
+		m.given[voter] = len(found.Labels)
 	}
 	found.Labels = append(found.Labels, e)
 }

@@ -133,7 +133,11 @@ func TestTheSameRowsInEveryKindOfTable(t *testing.T) {
 		s := r.Sessions[0]
 		importtest.Equal(t, name, fmt.Sprintf("%d %s %v %q", len(r.Sessions), s.Model, s.Tags, s.Error), `2 aster [{model aster} {sampling.seed 3}] ""`)
 		importtest.Equal(t, name, importtest.Outline(s.Messages), "user 6x7\n"+`assistant 42,\nsent.`)
-		importtest.Equal(t, name, r.Verdicts(), "r1.7/ j=pass")
+		want := "r1.7/ j=pass"
+		if name == "parquet" {
+			want += "\nr1.8/ j=NaN" // a null, which may withdraw a score
+		}
+		importtest.Equal(t, name, r.Verdicts(), want)
 	}
 }
 

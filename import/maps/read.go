@@ -136,8 +136,8 @@ type mapping struct {
 	records []jsonscan.Value // just one, unless the map groups them
 	// err is the first fault. Every path is followed in spite of it, so that all are checked.
 	err   error
-	given map[[3]string]string // each rater's label on each item, under each rubric
-	size  int                  // of the values that have been taken
+	given map[[3]string]int // the place of each rater's label on each item, under each rubric
+	size  int               // of the values that have been taken
 }
 
 func (m *mapping) fail(err error) {

@@ -29,6 +29,9 @@ func (r *Reader) readSession(in *source.Input, records []jsonscan.Value, raw []b
 		Reference: m.first(m.session["reference"]).Text(), Error: m.errorText(m.first(m.session["error"])),
 		Tools: message.DecodeTools(m.first(m.session["tools"]).Embedded()), Tokens: max(0, int(m.first(m.session["tokens"]).Int())),
 	}
+	if m.table != nil {
+		s.Model = source.Trim(s.Model)
+	}
 	parent := source.Trim(m.first(m.session["parent"]).Text())
 	mayLackMessages := s.Error != "" || parent != ""
 	s.Messages = m.readMessages(true, mayLackMessages)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"candor/import/source"
 )
@@ -57,7 +58,7 @@ func endsLinesInReturns(head []byte) bool {
 }
 
 func csvTable(in *source.Input, d dialect) Table {
-	return Table{Separator: d.separator, Each: func(visit func(Row) error) error {
+	t := Table{Separator: d.separator, Each: func(visit func(Row) error) error {
 		contents, err := in.Open()
 		if err != nil {
 			return err
@@ -80,6 +81,8 @@ func csvTable(in *source.Input, d dialect) Table {
 			}
 		}
 	}}
+	t.hasDecimalCommas = sync.OnceValue(t.findDecimalCommas)
+	return t
 }
 
 // Misshapen says why a row of a CSV file doesn't fit under a header with this many

@@ -11,15 +11,22 @@ const (
 	maxRow = 32 << 20
 )
 
+// Worksheet starts the Where of a workbook's tables.
+const Worksheet = "sheet "
+
 // A Table is a CSV file or one worksheet.
 type Table struct {
 	// Where names the worksheet, if its workbook has several.
 	Where string
 	// Separator is that of a CSV file, or 0.
 	Separator rune
+	// Uncomputed is true if a formula was saved without its result, as scripts save them.
+	Uncomputed bool
 	// Each visits the rows from the top, until visit returns an error. It may be
 	// called again, even from within visit.
 	Each func(visit func(Row) error) error
+
+	hasDecimalCommas func() bool // set for a CSV file
 }
 
 // A Row is a table's cells on one line, or why they can't be read.

@@ -44,9 +44,9 @@ func EachWorksheet(a *source.Archive, visit func(Table) error) error {
 		if err := w.survey(a); err != nil {
 			return err
 		}
-		table := Table{Each: w.each}
+		table := Table{Each: w.each, Uncomputed: w.uncomputed}
 		if len(names) > 1 {
-			table.Where = "sheet " + name
+			table.Where = Worksheet + name
 		}
 		if err := visit(table); err != nil {
 			return err

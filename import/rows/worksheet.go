@@ -27,6 +27,7 @@ type worksheet struct {
 	merges map[int][]merge // by first row
 	// looksDiffer is true if a cell may be a boolean, or a number with leading zeros.
 	looksDiffer bool
+	uncomputed  bool // see Table
 }
 
 // A merge is a cell that spans rows. Only the first of them stores its value.
@@ -51,9 +52,16 @@ func (w *worksheet) survey(a *source.Archive) error {
 	}
 	w.merges, w.looksDiffer = map[int][]merge{}, zeroPadded.Match(w.part("xl/styles.xml"))
 	merges := 0
-	return eachTag(entry, []string{"row", "mergeCell"}, func(name string, tag []byte) error {
+	var isText, awaitsResult bool
+	err := eachTag(entry, []string{"row", "mergeCell"}, func(name string, tag []byte) error {
 		switch name {
+		case "f":
+			awaitsResult = true
+		case "v": // only text can be empty
+			awaitsResult = awaitsResult && !isText && bytes.HasSuffix(tag, []byte("><"))
 		case "c":
+			w.uncomputed, awaitsResult = w.uncomputed || awaitsResult, false
+			isText = bytes.Contains(tag, []byte(`t="str"`))
 			w.looksDiffer = w.looksDiffer || bytes.Contains(tag, []byte(`t="b"`)) || bytes.Contains(tag, []byte(`t='b'`))
 		case "mergeCell":
 			merges++
@@ -64,6 +72,8 @@ func (w *worksheet) survey(a *source.Archive) error {
 		}
 		return nil
 	})
+	w.uncomputed = w.uncomputed || awaitsResult
+	return err
 }
 
 // maxTags bounds each thing that the library decodes at one go, such as a row or

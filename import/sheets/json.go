@@ -1,12 +1,15 @@
 package sheets
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"candor/import/rows"
-
 	"candor/import/source"
+	"candor/internal/labels"
 )
 
 // IsLabelRow matches a row of a label table that was saved as JSON or Parquet.
@@ -24,8 +27,13 @@ func ReadLabelRow(r *source.Record) error {
 		return fmt.Errorf("the row has more than the limit of %d keys", rows.MaxColumns)
 	}
 	keys, cells := make([]string, 0, r.Len()), make([]string, 0, r.Len())
+	var unread []string
 	for key, v := range r.Members() {
-		if kind := columnKind(key); kind != colOther && kind != colContext {
+		switch columnKind(key) {
+		case colOther:
+			unread = append(unread, key)
+		case colContext:
+		default:
 			keys, cells = append(keys, key), append(cells, v.Text())
 		}
 	}
@@ -39,7 +47,32 @@ func ReadLabelRow(r *source.Record) error {
 			c[kind] = cells[at] // no spreadsheet has had them, so nothing guards a formula
 		}
 	}
+	unread = c.findJudge(r, unread)
+	if l.has(colLabel) && r.Get(keys[l.at[colLabel]]).IsNull() && c[colKind] == string(labels.Judge) && c[colAction] == "" {
+		c[colLabel] = labels.NaN
+	}
 	r.Add(&source.Found{Silent: true})
+	if len(unread) > 0 && !l.has(colAction) { // an export has each session's tags too
+		r.Add(source.Notice("keys that were not read: %s", source.Clip(strings.Join(unread, ", "))))
+	}
 	r.Add(c.read()...)
 	return nil
+}
+
+// findJudge is findRaterColumn for a row that comes alone. It returns the keys that are still unread.
+func (c *row) findJudge(r *source.Record, unread []string) []string {
+	at := slices.IndexFunc(unread, func(key string) bool { return slices.Contains(source.JudgeNames, source.Plain(key)) })
+	if at < 0 || c[colRater] != "" {
+		return unread
+	}
+	name := r.Get(unread[at]).Str()
+	// One row can't show whether "harsh" is a judge's name or its label.
+	if !labels.IsNamedLikeModel(name) {
+		return unread
+	}
+	c[colRater] = name
+	if strings.HasPrefix(source.Plain(unread[at]), "judge") {
+		c[colKind] = cmp.Or(c[colKind], string(labels.Judge))
+	}
+	return slices.Delete(unread, at, at+1)
 }

@@ -38,17 +38,14 @@ const (
 
 // columnNames are as source.Plain gives them. Of two that one sheet has, the earlier wins.
 var columnNames = [columnKinds][]string{
-	colSession:  {"session", "sessionid", "transcriptid"},
-	colQuestion: {"question", "item", "followup", "questionname", "itemid"},
-	colRater: {
-		"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername",
-		"reviewerid", "reviewername", "annotatorid", "annotatorname", "workerid", "labelledby", "labeledby", "ratedby",
-	},
+	colSession:     {"session", "sessionid", "transcriptid"},
+	colQuestion:    {"question", "item", "followup", "questionname", "itemid"},
+	colRater:       source.RaterNames,
 	colLabel:       {"label", "value", "verdict", "rating"},
 	colID:          {"id"},
 	colRevision:    {"revision"},
 	colKind:        {"kind"},
-	colRubric:      {"rubric", "criterion", "dimension"},
+	colRubric:      source.RubricNames,
 	colAction:      {"action"},
 	colNote:        {"note", "notes", "reason", "comment", "comments"},
 	colTime:        {"time", "timestamp", "date"},

@@ -103,14 +103,11 @@ func (s *sheet) planByFlags(p *plan) (bool, error) {
 	return false, nil
 }
 
-// judgeHeadings may head a column of judges' names, or one of a judge's labels.
-var judgeHeadings = []string{"judge", "judgemodel", "judgename", "grader", "gradermodel", "scorer", "evaluator"}
-
 // findRaterColumn looks, beside a label column, for one that names each row's judge.
 // Unread, it would make the judge's labels the user's own.
 func (s *sheet) findRaterColumn(p *plan) error {
 	l := p.layout
-	at := slices.IndexFunc(l.others, func(i int) bool { return slices.Contains(judgeHeadings, source.Plain(l.headings[i])) })
+	at := slices.IndexFunc(l.others, func(i int) bool { return slices.Contains(source.JudgeNames, source.Plain(l.headings[i])) })
 	if l.has(colRater) || at < 0 {
 		return nil
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"golang.org/x/text/width"
-
 	"candor/import/rows"
 	"candor/import/source"
 	"candor/internal/labels"
@@ -13,11 +11,10 @@ import (
 
 // A profile sums up a column's cells, in memory that doesn't grow with their number.
 type profile struct {
-	counts  map[string]int // of its first few values, in lower case
-	filled  int
-	numbers int
-	long    int  // cells that are prose
-	varied  bool // it has more values than counts
+	counts map[string]int // of its first few values, in lower case
+	filled int
+	long   int  // cells that are prose
+	varied bool // it has more values than counts
 }
 
 const (
@@ -28,19 +25,13 @@ const (
 
 func (p *profile) add(cell string) {
 	cell = source.Trim(cell)
-	if cell == "" {
-		return
-	}
-	if rows.IsNaN(cell) || isNA(cell) {
+	if cell == "" || labels.MayBeBlank(cell) {
 		return
 	}
 	p.filled++
 	if len(cell) > 40 || strings.Count(cell, " ") > 3 {
 		p.long++
 		return
-	}
-	if _, isNumber := labels.ParseScore(strings.Replace(width.Narrow.String(cell), ",", ".", 1)); isNumber {
-		p.numbers++
 	}
 	value := strings.ToLower(cell)
 	switch _, known := p.counts[value]; {
@@ -54,10 +45,6 @@ func (p *profile) add(cell string) {
 		p.counts[strings.Clone(value)] = 1
 	}
 }
-
-func isNA(cell string) bool { return strings.EqualFold(cell, "NA") || strings.EqualFold(cell, "n/a") }
-
-func (p *profile) isNumeric() bool { return p.numbers == p.filled }
 
 // looksLikeLabels is true for short values, and few of them.
 func (p *profile) looksLikeLabels() bool {

@@ -164,9 +164,6 @@ func (s *sheet) read(l *layout, row rows.Row) error {
 			continue
 		}
 		one := s.plan.fill(c, labelled, row.Cells)
-		if err := s.tidyLabel(&one, labelled.at); err != nil {
-			return err
-		}
 		if err := s.sendRow(row.Line, one); err != nil {
 			return err
 		}
@@ -176,25 +173,6 @@ func (s *sheet) read(l *layout, row rows.Row) error {
 }
 
 var summaryRows = []string{"total", "totals", "total:", "grand total", "sum", "average", "mean"}
-
-// tidyLabel reads a number as people and programs write it. NA is no label in a column
-// of numbers; in any other, it may well stand for "not applicable".
-func (s *sheet) tidyLabel(c *row, column int) error {
-	if c[colID] != "" { // candor wrote it
-		return nil
-	}
-	label := s.table.Number(source.Trim(c[colLabel]))
-	c[colLabel] = label
-	if !rows.IsNaN(label) && !isNA(label) {
-		return nil
-	}
-	profiles, err := s.profile(s.layout)
-	if err != nil || isNA(label) && !profiles[column].isNumeric() {
-		return err
-	}
-	c[colLabel] = ""
-	return s.send(0, source.Notice("cells that hold %s were taken for empty", label))
-}
 
 func (s *sheet) makePlan() (err error) {
 	if s.plan, err = s.planFor(s.layout); err != nil {
@@ -211,7 +189,12 @@ func (s *sheet) makePlan() (err error) {
 }
 
 // sendRow warns of an empty rater cell that may have meant "as above".
-func (s *sheet) sendRow(line int, c row) error {
+func (s *sheet) sendRow(line int, c row) (err error) {
+	if c[colID] == "" { // candor didn't write it
+		if c[colLabel], err = s.table.Score(source.Trim(c[colLabel])); err != nil {
+			return s.send(line, source.Failure("", err))
+		}
+	}
 	found := c.read()
 	if source.Trim(c[colRater]) != "" {
 		s.named = true

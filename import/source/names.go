@@ -55,3 +55,14 @@ func AddTags(s *sessions.Session, object jsonscan.Value) {
 		}
 	}
 }
+
+// The names, as Plain gives them, under which a sheet or a record may say whose a label
+// is and what it answers. One of JudgeNames may also hold a judge's label.
+var (
+	RaterNames = []string{
+		"rater", "reviewer", "annotator", "labeller", "labeler", "coder", "raterid", "ratername",
+		"reviewerid", "reviewername", "annotatorid", "annotatorname", "workerid", "labelledby", "labeledby", "ratedby",
+	}
+	JudgeNames  = []string{"judge", "judgemodel", "judgename", "grader", "gradermodel", "scorer", "evaluator"}
+	RubricNames = []string{"rubric", "criterion", "dimension"}
+)

@@ -15,7 +15,7 @@ import (
 
 // chooseRubric finds or makes the rubric for the labels that give this name.
 func (w *writer) chooseRubric(it found, given string) (*rubricUse, error) {
-	values := it.file.values[given]
+	values := it.file.values[given].withoutBlanks()
 	name := cmp.Or(given, w.Rubric)
 	if name == "" {
 		var err error
@@ -36,17 +36,22 @@ func (w *writer) chooseRubric(it found, given string) (*rubricUse, error) {
 	if len(values.counts) > 0 {
 		w.notice(it, fmt.Sprintf("made the rubric %s from this file's labels: %s", name, made.Takes()))
 	}
+	if words := slices.DeleteFunc(made.Names(), labels.IsNumber); len(words) > 0 && len(words) < len(made.Values) {
+		w.warnIfMixed(it, name, words[0])
+	}
 	return &rubricUse{name: name, grows: !it.Sheet || len(values.counts) > labels.MaxListedValues}, w.tx.PutRubric(made)
 }
 
 // canBeRemade reports whether a file's labels may take a rubric's name: it is an
-// unused built-in one that they don't fit, or was made from a file that has been taken back.
+// unused built-in one that they don't fit, has had no value yet, or was made from a
+// file that has been taken back.
 func (w *writer) canBeRemade(r *labels.Rubric, values valueCounts) bool {
 	fit, all := values.fit(r)
 	if w.tx.GivesWay(r) {
 		return 2*fit < all
 	}
-	return fit < all && w.wasTakenBack(r)
+	isEmpty := r.Open && len(r.Values) == 0 && r.Scale == ""
+	return fit < all && (isEmpty || w.wasTakenBack(r))
 }
 
 func (w *writer) wasTakenBack(r *labels.Rubric) bool {
@@ -186,7 +191,15 @@ func (v valueCounts) rubric(name string, open bool) labels.Rubric {
 	for _, value := range slices.SortedFunc(maps.Keys(v.counts), commonFirst) {
 		r.Learn(labels.Value{Name: value})
 	}
+	if len(r.Values) == 1 && opposite(r.Values[0].Name) != "" { // or no reviewer could disagree
+		r.Learn(labels.Value{Name: opposite(r.Values[0].Name)})
+	}
 	slices.SortFunc(r.Values, func(a, b labels.Value) int { return cmp.Compare(a.Name, b.Name) })
 	r.Open = open || r.Scale == labels.Numeric || len(r.Values) == 0 || len(v.counts) > labels.MaxListedValues
 	return r
+}
+
+// opposite returns the other answer to a question that has two, or "".
+func opposite(value string) string {
+	return map[string]string{"yes": "no", "no": "yes", "true": "false", "false": "true", "pass": "fail", "fail": "pass"}[strings.ToLower(value)]
 }

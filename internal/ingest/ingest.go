@@ -62,6 +62,8 @@ type found struct {
 // say starts a message with the place that it is about.
 func (it found) say(text any) string {
 	switch {
+	case it.Line > 0 && it.Where != "":
+		return fmt.Sprintf("%s:%d: %s: %v", it.file.name, it.Line, it.Where, text)
 	case it.Line > 0:
 		return fmt.Sprintf("%s:%d: %v", it.file.name, it.Line, text)
 	case it.Where != "":

@@ -14,6 +14,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"candor/internal/labels"
+	"candor/sessions"
 	"candor/store"
 )
 
@@ -94,9 +95,17 @@ func (p *pastEntries) decide(in *incoming) decision {
 
 // decideLastWord is for the last label that a file gives an item.
 func (p *pastEntries) decideLastWord(in *incoming) decision {
-	lastTime := p.lastReceipt(func(r store.Receipt) bool { return in.file.isFile(r.Source) })
+	lastTime := p.lastFrom(in.file)
 	if lastTime >= 0 && p.says(lastTime, in) {
 		return decision{twin: lastTime}
+	}
+	if lastTime >= 0 && isOlder(p.log.Entries[lastTime].Time, in.Time) { // the file may list the newest first
+		isSame := func(r store.Receipt) bool {
+			return in.file.isFile(r.Source) && p.says(r.Entry, in) && p.log.Entries[r.Entry].Time.Equal(in.Time)
+		}
+		if same := p.lastReceipt(isSame); same >= 0 {
+			return decision{twin: same}
+		}
 	}
 	imported := p.lastEntry(p.wasImported)
 	same := p.lastEntry(func(i int) bool { return p.wasImported(i) && p.says(i, in) })
@@ -189,6 +198,31 @@ func (p *pastEntries) lastReceipt(test func(store.Receipt) bool) int {
 		}
 	}
 	return -1
+}
+
+// lastFrom returns the entry that a file gave last, or -1.
+func (p *pastEntries) lastFrom(f *file) int {
+	return p.lastReceipt(func(r store.Receipt) bool { return f.isFile(r.Source) })
+}
+
+// textBefore returns the text that a sheet's label was on when the sheet gave it before,
+// or 0. Mending its note, or importing it again with other flags, is no new reading.
+func (p *pastEntries) textBefore(in *incoming) sessions.Fingerprint {
+	for _, r := range slices.Backward(p.log.Receipts) {
+		old := &p.log.Entries[r.Entry]
+		if !in.file.isFile(r.Source) || !old.HasValue() || old.Item != in.Item {
+			continue
+		}
+		sameVoter := labels.SameVoter(old, &in.Entry)
+		sameSheet := r.Source <= p.sources.before && p.sources.get(r.Source).SHA256 == in.file.sha256()
+		if (sameVoter || sameSheet) && old.Value == in.Value {
+			return old.Fingerprint
+		}
+		if sameVoter {
+			break
+		}
+	}
+	return 0
 }
 
 // lastEntry returns the place of the newest entry that passes a test, or -1.

@@ -16,18 +16,10 @@ import (
 type incoming struct {
 	found
 	labels.Entry
-	// superseded is true if the file labels the same item again further on.
+	// superseded is true if the file has another label that replaces it.
 	superseded bool
-}
-
-// labelledAgain reports whether a later entry of a list replaces the one at i.
-func labelledAgain(entries []labels.Entry, i int) bool {
-	for j := i + 1; j < len(entries); j++ {
-		if labels.SameVoter(&entries[i], &entries[j]) && entries[j].Action != labels.Note {
-			return true
-		}
-	}
-	return false
+	// blank is true if its value stood for no label.
+	blank bool
 }
 
 // addRecordLabels stores the labels that came in a record. They are on its text,
@@ -51,7 +43,7 @@ func (w *writer) addRecordLabels(it found, l *store.Log, revision int) error {
 				return err
 			}
 		}
-		in := incoming{found: it, Entry: e, superseded: labelledAgain(it.Labels, i)}
+		in := incoming{found: it, Entry: e, superseded: w.labelledAgain(it, i)}
 		err := w.resolve(&in, nil)
 		if err == nil {
 			err = w.addLabel(&in, l)
@@ -88,13 +80,8 @@ func (w *writer) addLooseLabel(in incoming) error {
 	if err := w.resolve(&in, draw); err != nil {
 		return err
 	}
-	var l *store.Log
-	if member != nil {
-		l, err = w.tx.Log(member.Seq)
-	} else {
-		l, err = w.tx.Mention(w.Prefix + in.Session)
-	}
-	if err != nil {
+	l, err := w.logOfLabel(&in, member)
+	if l == nil || err != nil {
 		return err
 	}
 	if err := w.matchItem(&in, l); err != nil {
@@ -112,6 +99,19 @@ func (w *writer) addLooseLabel(in incoming) error {
 		in.Fingerprint = in.Item.Fingerprint(new(s.Summary()))
 	}
 	return w.addLabel(&in, l)
+}
+
+// logOfLabel returns nil for a blank on a session that the store has never heard of.
+func (w *writer) logOfLabel(in *incoming, member *sampling.Member) (*store.Log, error) {
+	if member != nil {
+		return w.tx.Log(member.Seq)
+	}
+	if in.blank {
+		if seq, err := w.tx.Find(w.Prefix + in.Session); seq == 0 || err != nil {
+			return nil, err
+		}
+	}
+	return w.tx.Mention(w.Prefix + in.Session)
 }
 
 // resolve gives a label its stored rubric, its rater and that rater's kind. Draw
@@ -157,8 +157,12 @@ func (w *writer) matchItem(in *incoming, l *store.Log) error {
 	if at := slices.IndexFunc(asked, func(long string) bool { return sessions.ShortQuestionName(long) == name }); !ok && at >= 0 {
 		name, ok = asked[at], true
 	}
-	if !ok && len(asked) > 0 {
+	if !ok && len(asked) > 0 && !in.blank {
 		return refuse("the session %s has no follow-up %q; it has %s", l.ID, name, strings.Join(asked, ", "))
+	}
+	if len(asked) == 0 && len(l.Revisions) > 0 && !in.blank {
+		w.noticeOnce(in.found, "some labels name a follow-up of a session that has none, and are kept for when it arrives; "+
+			"if the question column says what the rater was asked, take them back with --undo and head it rubric")
 	}
 	in.Item = labels.ItemNamed(name)
 	return nil
@@ -168,6 +172,9 @@ func (w *writer) matchItem(in *incoming, l *store.Log) error {
 func (w *writer) addLabel(in *incoming, l *store.Log) error {
 	in.Session = l.ID
 	past := w.pastOf(in, l)
+	if in.blank && !past.withdrawsScore(in) {
+		return nil
+	}
 	d := past.decide(in)
 	switch {
 	case d.twin >= 0 && past.turnsOutSeen(in, d.twin):
@@ -200,6 +207,9 @@ func (w *writer) prepare(in *incoming, l *store.Log, past *pastEntries, d decisi
 	exported := in.ID != "" && !d.changed
 	if !exported {
 		in.ID = past.newID(in)
+	}
+	if in.Fingerprint == 0 {
+		in.Fingerprint = past.textBefore(in)
 	}
 	newest := past.newestTime()
 	switch {

@@ -92,6 +92,9 @@ func (w *writer) logOf(it found) (*store.Log, error) {
 
 func (w *writer) addNewSession(it found, l *store.Log, retagged []sessions.Retagging) error {
 	w.result.Sessions++
+	if it.Unnamed {
+		it.file.unnamed++
+	}
 	w.result.Unmatched -= w.unmatched[l.Seq]
 	if len(w.Set) > 0 {
 		retagged = append(slices.Clip(retagged), sessions.Retagging{Time: w.now, Factors: w.Set})
@@ -133,6 +136,9 @@ func (w *writer) updateSession(it found, l *store.Log, retagged []sessions.Retag
 		w.result.Unchanged++
 		if isNew && founder != it.file.source && !it.Fork && it.Origin == nil {
 			it.file.repeats = w.sources.get(founder).File
+		}
+		if isNew && founder == it.file.source && !it.Fork && it.Origin == nil && len(l.Summary().Forks) == len(it.Session.Followups) {
+			w.noticeOnce(it, "some records have the id and the text of an earlier one, and are counted once; if they are separate trials, give each its own id")
 		}
 	case it.Fork && u.joined:
 		w.result.Joined++

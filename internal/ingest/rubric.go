@@ -10,10 +10,11 @@ import (
 
 // A rubricUse is the stored rubric that one file means by a name.
 type rubricUse struct {
-	name  string
-	grows bool            // the file may add values to it
-	err   error           // why its labels are refused
-	given map[string]bool // the values that the rubric has been told of
+	name     string
+	grows    bool            // the file may add values to it
+	hasWords bool            // some of its values are not numbers
+	err      error           // why its labels are refused
+	given    map[string]bool // the values that the rubric has been told of
 }
 
 // valueCounts are the values that a file gives under one rubric.
@@ -50,6 +51,7 @@ func (f *file) use(given string, u *rubricUse) {
 	if f.rubrics == nil {
 		f.rubrics = map[string]*rubricUse{}
 	}
+	u.hasWords = f.values[given].hasWords()
 	u.name, u.given = strings.Clone(u.name), map[string]bool{}
 	f.rubrics[strings.Clone(given)] = u
 }
@@ -76,7 +78,7 @@ func (w *writer) addRubric(it found, r labels.Rubric) error {
 	}
 	if known := w.catalog.Rubric(given); known != nil && r.Open && !known.Open {
 		// A scorer has a fixed rubric's name. It is that rubric only if its labels fit.
-		if fit, all := it.file.values[given].fit(known); fit == all {
+		if fit, all := it.file.values[given].withoutBlanks().fit(known); fit == all {
 			it.file.use(given, &rubricUse{name: given})
 			return nil
 		}
@@ -131,10 +133,15 @@ func (w *writer) matchRubric(in *incoming) error {
 	switch {
 	case err == nil:
 		in.Value = value
+	case isBlank(in, rubric, u):
+		w.takeForBlank(in)
+		return nil
 	case !mayBeNew && unnamed && !in.Sheet && w.findElsewhere(in):
 		return nil
 	case !mayBeNew:
 		return refusal{error: err}
+	case rubric.Scale == labels.Numeric:
+		w.warnIfMixed(in.found, u.name, in.Value)
 	}
 	if !rubric.Open || u.given[in.Value] {
 		return nil

@@ -21,20 +21,14 @@ import (
 
 // A survey is what the first reading learns of a sheet.
 type survey struct {
-	rows      int
-	last      map[uint64]lastRow // by item and rater
-	spellings map[string]int     // how often each question and rater is written so
-	raters    map[string]bool    // true if any of that rater's rows has no kind
-	unnamed   bool               // a label names no rubric, and no draw that has one
-	headings  []string           // of columns that were taken for raters or rubrics
-	refused   error
-}
-
-// A lastRow is the last that labels an item.
-type lastRow struct {
-	place, line int32
-	value       uint32
-	unsigned    bool
+	rows       int
+	standing   map[uint64]standingRow // by item and rater
+	spellings  map[string]int         // how often each question and rater is written so
+	raters     map[string]bool        // true if any of that rater's rows has no kind
+	unnamed    bool                   // a label names no rubric, and no draw that has one
+	headings   []string               // of columns that were taken for raters or rubrics
+	worksheets []string               // those that have labels, if a workbook has several
+	refused    error
 }
 
 func voterKey(e *labels.Entry) uint64 {
@@ -48,7 +42,7 @@ func valueKey(value string) uint32 { return uint32(xxhash.Sum64String(strings.To
 func (w *writer) survey(it found) {
 	f := it.file
 	if f.sheet == nil {
-		f.sheet = &survey{last: map[uint64]lastRow{}, spellings: map[string]int{}, raters: map[string]bool{}}
+		f.sheet = &survey{standing: map[uint64]standingRow{}, spellings: map[string]int{}, raters: map[string]bool{}}
 		w.sheets = append(w.sheets, f)
 	}
 	if it.Notice != "" {
@@ -58,13 +52,7 @@ func (w *writer) survey(it found) {
 	s.headings = append(s.headings, it.Headings...)
 	for i := range it.Labels {
 		e := &it.Labels[i]
-		s.rows++
-		key := voterKey(e)
-		earlier, again := s.last[key]
-		if again && e.HasValue() && e.Time.IsZero() && earlier.value != valueKey(e.Value) {
-			w.Say(it.say(fmt.Sprintf("row %d gives this item another label; the later row, %s, stands", earlier.line, e.Value)))
-		}
-		s.last[key] = lastRow{int32(s.rows), int32(it.Line), valueKey(e.Value), e.Rater == "" && e.Kind != labels.Judge}
+		w.noteRow(it, e)
 		if noKind, known := s.raters[e.Rater]; !known || e.Kind == "" && !noKind {
 			s.raters[strings.Clone(e.Rater)] = e.Kind == ""
 		}
@@ -136,7 +124,7 @@ func (w *writer) writeSheets() error {
 		if err != nil {
 			return err
 		}
-		f.sheet.last = nil
+		f.sheet.standing = nil
 	}
 	return nil
 }
@@ -150,14 +138,14 @@ func (w *writer) eachRow(f *file, spelling map[string]string, use func(incoming)
 		}
 		for _, e := range it.Labels {
 			place++
-			last, surveyed := f.sheet.last[voterKey(&e)]
+			standing, surveyed := f.sheet.standing[voterKey(&e)]
 			if !surveyed {
 				return fmt.Errorf("%s changed while it was being imported; import it again", f.name)
 			}
 			if e.ID == "" {
 				e.Item, e.Rater = labels.ItemNamed(spelling[e.Item.Name()]), spelling[e.Rater]
 			}
-			if err := w.count(it, use(incoming{found: it, Entry: e, superseded: place < int(last.place)})); err != nil {
+			if err := w.count(it, use(incoming{found: it, Entry: e, superseded: place != int(standing.place)})); err != nil {
 				return err
 			}
 		}
@@ -189,6 +177,9 @@ func (w *writer) checkSheet(f *file, spelling map[string]string) error {
 	}
 	var mayOverwrite bool
 	err := w.inStore(func() error {
+		if w.holdsOnlyBlanks(f) {
+			return refuse("each is a missing value, such as NA")
+		}
 		if err := w.checkHeadings(s.headings); err != nil {
 			return err
 		}
@@ -238,7 +229,7 @@ func (w *writer) checkHeadings(headings []string) error {
 // findOverwrite refuses the sheet if an unsigned row would change a label that
 // the user gave elsewhere. The sheet may be somebody else's.
 func (w *writer) findOverwrite(in incoming) error {
-	if in.Rater != "" || in.superseded || !in.HasValue() || in.file.sheet.refused != nil {
+	if in.Rater != "" || in.superseded || !in.HasValue() {
 		return nil
 	}
 	in.Rater = w.Rater
@@ -264,7 +255,7 @@ func (w *writer) findOverwrite(in incoming) error {
 	}
 	mine := l.Row().Rating(in.Item, labels.Rater{Name: in.Rater, Kind: in.Kind, Rubric: in.Rubric}, labels.Latest).Value
 	past := w.pastOf(&in, l)
-	if d := past.decide(&in); mine != "" && mine != in.Value && d.twin < 0 && !d.changed {
+	if d := past.decide(&in); in.file.sheet.refused == nil && mine != "" && mine != in.Value && d.twin < 0 && !d.changed {
 		in.file.sheet.refused = refuse("it names no rater, and line %d would change %s's label from %s to %s; if the sheet is %s's own, add --as %s, and if not, --as its rater's name",
 			in.Line, in.Rater, mine, in.Value, in.Rater, in.Rater)
 	}
@@ -287,13 +278,13 @@ func refuseRivals(sheets []*file) {
 	}
 	first := map[uint64]*file{}
 	for _, f := range unsigned {
-		for key, row := range f.sheet.last {
+		for key, row := range f.sheet.standing {
 			other := first[key]
 			switch {
 			case !row.unsigned:
 			case other == nil:
 				first[key] = f
-			case other.sheet.last[key].value != row.value && f.sheet.refused == nil:
+			case other.sheet.standing[key].value != row.value && f.sheet.refused == nil:
 				const text = "it and %s name no rater, and label the same item differently; import each by itself, with --as for its rater or --rubric for its question"
 				f.sheet.refused, other.sheet.refused = refuse(text, other.name), refuse(text, f.name)
 			}

@@ -131,7 +131,8 @@ func (u *Undone) withdraw(tx *store.Tx, seqs []uint64, known *sources, undone ma
 			vouched[r.Entry] = vouched[r.Entry] || !gone
 		}
 		history := l.History()
-		cancelled := history.Cancelled()
+		cancelled := map[string]bool{}
+		maps.Copy(cancelled, history.Cancelled())
 		for i := range history.Entries {
 			e := &history.Entries[i]
 			switch {
@@ -144,9 +145,10 @@ func (u *Undone) withdraw(tx *store.Tx, seqs []uint64, known *sources, undone ma
 			u.Withdrawn++
 			// If it was undone by hand, that undo must not fall on an earlier label.
 			for _, target := range []*labels.Entry{e, history.UndoOf(e)} {
-				if target == nil {
+				if target == nil || cancelled[target.ID] {
 					continue
 				}
+				cancelled[target.ID] = true // only once, so that one entry can restore it
 				if err := tx.Append(l, new(cancelling(target, now))); err != nil {
 					return err
 				}

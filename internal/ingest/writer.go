@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,6 +56,7 @@ type fileState struct {
 	said    map[string]bool        // the notices that are given once
 
 	added    bool           // it has added anything to the store
+	unnamed  int            // how many sessions it has added that had no id
 	repeats  string         // another file of this import, whose sessions it repeats
 	replaced map[string]int // how many labels it changed, by the file that gave them
 	// In an export, the session whose last stored revision was its last record.
@@ -256,7 +258,7 @@ func (w *writer) add(it found) error {
 		return w.addRemoved(it.Removed)
 	}
 	for i, e := range it.Labels {
-		if err := w.count(it, w.addLooseLabel(incoming{found: it, Entry: e, superseded: labelledAgain(it.Labels, i)})); err != nil {
+		if err := w.count(it, w.addLooseLabel(incoming{found: it, Entry: e, superseded: w.labelledAgain(it, i)})); err != nil {
 			return err
 		}
 	}
@@ -272,7 +274,7 @@ func (w *writer) sumUp(files []*file) {
 			w.notice(wholeFile(f), fmt.Sprintf("it changed %s that came from %s; `candor import --undo %s` takes this file's labels back",
 				report.Count(f.replaced[other], "label"), other, f.name))
 		}
-		text := w.whyNothingNew(f)
+		text := cmp.Or(w.whyNothingNew(f), w.mayCountTwice(f))
 		if text == "" {
 			continue
 		}
@@ -289,6 +291,23 @@ func (w *writer) sumUp(files []*file) {
 	}
 }
 
+// mayCountTwice warns of new sessions with no id that may be old ones. They may as
+// well be new trials, so they are kept.
+func (w *writer) mayCountTwice(f *file) string {
+	if f.unnamed == 0 {
+		return ""
+	}
+	if other := w.sources.copyOf(f); other != nil {
+		return fmt.Sprintf("it has the same bytes as %s, but its records have no ids, so they count as separate trials; "+
+			"if it is a copy, run `candor remove --where source=%s`", other.File, f.name)
+	}
+	if f.earlier != nil && len(f.earlier.gone) > 0 {
+		return fmt.Sprintf("the store keeps %s that it gave before and no longer has; its records have no ids, so one whose text or model "+
+			"was corrected now counts twice, until `candor remove` takes out the old one", report.Count(len(f.earlier.gone), "session"))
+	}
+	return ""
+}
+
 func (w *writer) whyNothingNew(f *file) string {
 	if other := w.sources.copyOf(f); other != nil && !f.added {
 		if f.sheet != nil {
@@ -296,7 +315,7 @@ func (w *writer) whyNothingNew(f *file) string {
 		}
 		return "it adds nothing, since it has the same bytes as " + other.File + "; if these are separate trials, import it with --prefix"
 	}
-	if f.repeats != "" {
+	if f.repeats != "" && !isRescoredCopy(f.name, f.repeats) && !isRescoredCopy(f.repeats, f.name) {
 		return "it repeats sessions of " + f.repeats + ", which are counted once; if they are separate trials, import it with --prefix"
 	}
 	return ""

@@ -134,6 +134,9 @@ func TestTranscripts(t *testing.T) {
 			said(1, "user", "Go") + said(2, "assistant", "So far") + `{"type":"compacted","payload":{"message":"Summary: So far"}}`,
 			"user Go\nevent/compaction The context was compacted.\nsystem/summary Summary: So far",
 		},
+		"a call of an unknown type": {
+			`{"type":"response_item","payload":{"type":"wave_call","at":"you"}}`, `assistant ->wave# {"type":"wave_call","at":"you"}`,
+		},
 		"an item of an unknown type": {`{"type":"response_item","payload":{"type":"wave","at":"you"}}`, `system/wave type: wave\nat: you`},
 	} {
 		s := importtest.ReadClean(t, name, c.log, importer.Options{}).Sessions[0]

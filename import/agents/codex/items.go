@@ -7,6 +7,7 @@ import (
 
 	"candor/import/agents/thread"
 	"candor/import/jsonscan"
+	"candor/import/message"
 	"candor/sessions"
 )
 
@@ -29,11 +30,21 @@ func (c *conversation) addItem(item jsonscan.Value) error {
 		c.Put(sessions.System, thread.Summary, encrypted)
 	case "", "ghost_snapshot", "compaction_trigger":
 	default:
-		if !c.AddResponseItem(item) {
+		if !c.AddResponseItem(withArguments(kind, item)) {
 			c.Put(sessions.System, kind, thread.Describe(item, bulk))
 		}
 	}
 	return nil
+}
+
+// withArguments makes a call of an unknown kind its own arguments, since nothing says
+// which of its keys holds what the agent did.
+func withArguments(kind string, item jsonscan.Value) jsonscan.Value {
+	known := kind == "function_call" || kind == "web_search_call" || kind == "image_generation_call"
+	if known || !strings.HasSuffix(kind, "_call") || message.DecodeCall(item).Arguments != "" || item.First("action", "queries", "code").Exists() {
+		return item
+	}
+	return jsonscan.Embedded(`{"arguments":` + item.Raw() + "," + item.Raw()[1:])
 }
 
 func (c *conversation) addMessage(item jsonscan.Value) error {

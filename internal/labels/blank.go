@@ -1,0 +1,31 @@
+package labels
+
+import (
+	"slices"
+	"strings"
+)
+
+// NaN is the value that a reader gives a label which JSON has as null. Python's bare
+// NaN is read as null, so the two can't be told apart.
+const NaN = "NaN"
+
+// IsNaN is true for the way in which Python writes a missing value.
+func IsNaN(value string) bool { return value == NaN || value == "nan" }
+
+// MayBeBlank is true for what programs write in place of a missing value. Only NaN
+// always is one: among words, N/A may well be the answer "not applicable".
+func MayBeBlank(value string) bool {
+	return len(value) <= 4 && (IsNaN(value) || slices.Contains([]string{"na", "n/a", "n.a.", "<na>", "null"}, strings.ToLower(value)))
+}
+
+// IsBlankBeside reports whether one of two values that a file gives an item only says
+// that the other is the label.
+func IsBlankBeside(value, other string) bool {
+	return IsNaN(value) && !IsNaN(other) || MayBeBlank(value) && IsNumber(other)
+}
+
+// IsNumber reports whether a value could be a score.
+func IsNumber(value string) bool {
+	_, ok := ParseScore(value)
+	return ok
+}
