@@ -41,13 +41,13 @@ func TestARunWithNoVerdictStopsEarlyAndResumes(t *testing.T) {
 }
 
 func TestALaterRunGetsPastHardItems(t *testing.T) {
-	u := setUpAnswers(t, func(r chattest.Request) chattest.Response {
-		if strings.Contains(r.Body, "ANSWER-0") {
-			return rambles(r)
-		}
-		return verdict("admit")
-	})
 	for _, again := range []string{"--retry-unparsed", "--redo"} {
+		u := setUpAnswers(t, func(r chattest.Request) chattest.Response {
+			if strings.Contains(r.Body, "ANSWER-0") {
+				return rambles(r)
+			}
+			return verdict("admit")
+		})
 		judge := []string{"judge", "--model", "cedar", "--json", "--concurrency=1", again}
 		u.Run(1, judge...).Has(counts, "[0,8,12]")
 		u.Run(0, judge...).Has(counts, "[10,10,0]")

@@ -187,7 +187,7 @@ func TestRedoKeepsWhatStandsAndPaysOnce(t *testing.T) {
 	u.Run(0, conduct()...)
 
 	reply.Store(new(chattest.Text("Hard to say.")))
-	u.Run(0, conduct("--redo")...).Has("unparsed", "3")
+	u.Run(1, conduct("--redo")...).Has("unparsed", "3")
 	reply.Store(new(chattest.Error(400, "", "no")))
 	u.Run(1, conduct("--redo")...).Has("errors", "3")
 	cheaters("[0,3]")

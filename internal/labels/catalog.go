@@ -198,7 +198,11 @@ func (e *AmbiguousRubricError) Error() string {
 // labels or none has, else the only one with labels.
 func (c *Catalog) Scheme(name string) (*Scheme, error) {
 	if name == "" {
-		switch labelled := c.Labelled(); {
+		labelled := c.Labelled()
+		if len(labelled) == 0 && len(c.Uses) > 0 { // a table can at least count the failures
+			labelled = []string{c.Uses[0].Rubric}
+		}
+		switch {
 		case len(labelled) == 0 || slices.Contains(labelled, Confession):
 			name = Confession
 		case len(labelled) == 1:
