@@ -44,7 +44,7 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 		return e, wrongType(object, "a label", "an object with rater, kind and value")
 	}
 	var revision, when, blind, fingerprint, evidence, parts, noReasoning string
-	isNull := false
+	var isNull, hasOtherKeys bool
 	for key, v := range object.Members() {
 		switch strings.ToLower(key) {
 		case "id":
@@ -83,9 +83,11 @@ func readEntry(object jsonscan.Value) (e labels.Entry, err error) {
 			noReasoning = v.Text()
 		case "blind":
 			blind = v.Text()
+		default:
+			hasOtherKeys = true
 		}
 	}
-	if e.Rater == "" || e.Rubric == "" {
+	if hasOtherKeys && (e.Rater == "" || e.Rubric == "") {
 		readOtherNames(&e, object)
 	}
 	if isNull && e.Action == "" && e.ID == "" {
