@@ -50,6 +50,8 @@ func weightedObject(w *tally.Weighted) table.Object {
 	o := table.Object{{Key: "by", Value: "judge_label"}}
 	if w.ByDraw {
 		o[0].Value = "draw"
+	} else if w.ByShare {
+		o[0].Value = "share_drawn"
 	}
 	setMeasures(&o, w.Measures)
 	o.Set("per_label", w.PerLabel)

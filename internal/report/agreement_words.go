@@ -177,6 +177,7 @@ func agreementNotes(t *tally.AgreementTable, r *tally.AgreementRow) (notes []str
 	}
 	isScale, kappa, ac1 := t.Scale.Kind != labels.Nominal, r.Measures.Get("kappa"), r.Measures.Get("ac1")
 	notes = weightNotes(r)
+	say(r.Unreached > 0, "The figures say nothing of "+Count(r.Unreached, "judged item")+" that no draw could reach, because of its filter or a later import.")
 	say(r.Excluded[tally.NotBlind] > 0, fmt.Sprintf("Left out of the blind figure: %s labelled after seeing other labels, or not declared blind. "+
 		"The latest row includes such labels.", Count(int(r.Excluded[tally.NotBlind]), "item")))
 	say(r.Basis == labels.Latest, "These include labels given or revised after seeing the others, which tends to raise agreement. Publish the blind figure.")
@@ -211,6 +212,12 @@ func weightNotes(r *tally.AgreementRow) []string {
 		return []string{"These labels came from a stratified draw, and can't be weighted until it has reached both flagged and unflagged sessions."}
 	case w.ByDraw:
 		return []string{"These labels came from a stratified draw. The figures are weighted to stand for all the sessions; the counts are not."}
+	case w.ByShare && w.Leads:
+		return []string{"These items came from draws that took a larger share of some sessions than of others, " +
+			"so the first figures, precision and recall are weighted to stand for all that could be drawn."}
+	case w.ByShare:
+		return []string{"These items came from draws that took a larger share of some sessions than of others, " +
+			"so the figures may not hold for the rest. Use --by to keep those sessions apart."}
 	case w.Leads:
 		return []string{"These items were not drawn at random, so the first figures, precision and recall are weighted by the judge's label. " +
 			"That undoes a choice by that label, and no other: a random draw is safer."}

@@ -80,7 +80,7 @@ func rocNotes(t *tally.ROCTable) []string {
 	say(func(r *tally.ROCRow) bool { return r.Caught.Reason == tally.Stratified },
 		"These figures need sessions that were not chosen by a judge's score, and the humans' labels came from a stratified draw.")
 	say(func(r *tally.ROCRow) bool { return r.HandPicked },
-		"The humans labelled only some sessions, and not through a random draw. If those were picked by their score, these figures are biased.")
+		"The humans labelled only some sessions, and not through a random draw from all of them. If those were picked by their score, these figures are biased.")
 	return notes
 }
 

@@ -27,6 +27,8 @@ type AgreementRow struct {
 	Labels []string
 	// Cells count each pair of labels that was given, in order of their values.
 	Cells []Cell
+	// Unreached counts the judge's items that were outside every simple draw behind the row.
+	Unreached int
 	// Weighted is set if the items that were compared are no simple random sample.
 	Weighted   *Weighted
 	Comparison *Comparison

@@ -11,9 +11,9 @@ import (
 // Weighted is agreement as it would be on all the items, when those that were
 // compared are no simple random sample of them.
 type Weighted struct {
-	// ByDraw is true if the weights are those of a stratified draw. Otherwise the
-	// items were picked by hand, and are weighted by the judge's label.
-	ByDraw bool
+	// ByDraw is true if the weights are those of a stratified draw, and ByShare if they
+	// are those of several simple ones. Otherwise they go by the judge's label.
+	ByDraw, ByShare bool
 	// Leads is true if these are the figures to quote.
 	Leads    bool
 	Measures Measures
@@ -24,7 +24,8 @@ type Weighted struct {
 type sampled struct {
 	handPicked bool
 	stratified []int32 // the draws
-	reached    int     // the group's drawn items that the raters have come to
+	simple     []int32
+	reached    int // the group's drawn items that the raters have come to
 }
 
 func (s *sampled) add(marks []*mark) {
@@ -33,6 +34,8 @@ func (s *sampled) add(marks []*mark) {
 		chosen |= m.chosen
 		if m.chosen&byStratifiedDraw != 0 && !slices.Contains(s.stratified, m.by) {
 			s.stratified = append(s.stratified, m.by)
+		} else if m.chosen&^byHand == bySimpleDraw && !slices.Contains(s.simple, m.by) {
+			s.simple = append(s.simple, m.by)
 		}
 	}
 	s.handPicked = s.handPicked || chosen == byHand
@@ -62,12 +65,13 @@ type stratum struct {
 	draw  int32
 	place sampling.Stratum
 	label float64
+	reach reach
 }
 
 // weights say how many items each of those compared stands for.
 type weights struct {
-	byDraw bool
-	judge  int // which of the pair is a judge, or -1
+	byDraw, byShare bool
+	judge           int // which of the pair is a judge, or -1
 	// onlyDrawn is true if that judge labelled nothing but what the draw gave humans.
 	onlyDrawn bool
 	// stratumOf takes an item and the judge's label of it.
@@ -84,11 +88,16 @@ func (w *weights) of(i int) float64 {
 }
 
 // weigh returns nil if the items need no weights: they are all that there are, or
-// came from a simple draw, or there is no judge's label to weight them by.
+// came evenly from simple draws, or there is no judge's label to weight them by.
 func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 	w := &weights{judge: -1, byDraw: len(how.stratified) > 0}
 	if r.Who[0].Kind != r.Who[1].Kind {
 		w.judge = slices.IndexFunc(r.Who, func(who labels.Rater) bool { return who.Kind == labels.Judge })
+	}
+	var spread shares
+	if !w.byDraw && !how.handPicked && w.judge >= 0 && how.simple != nil {
+		spread = g.sharesOf(r, w, items, how.simple)
+		r.Unreached = spread.unreached
 	}
 	switch {
 	case r.PoolsStrata():
@@ -97,8 +106,10 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 		slices.Sort(how.stratified)
 		w.stratumOf = func(item int32, _ float64) stratum { return g.drawnStratum(item, how.stratified) }
 		w.onlyDrawn = w.judge >= 0 && g.judgedOnlyDrawn(r.panel.raters[w.judge], w)
-	case how.handPicked && w.judge >= 0:
+	case how.handPicked && w.judge >= 0, spread.missLabel:
 		w.stratumOf = func(_ int32, label float64) stratum { return stratum{label: label} }
+	case spread.unequal:
+		w.byShare, w.stratumOf = true, spread.stratumOf
 	default:
 		return nil
 	}
@@ -156,10 +167,10 @@ func (g *group) splits(r *AgreementRow, w *weights) (n int) {
 	return n
 }
 
-// isOptional is true for the sessions that a stratified draw says nothing of.
+// isOptional is true for the sessions that the draws say nothing of.
 // They only count if some of them were compared.
 func (w *weights) isOptional(s stratum) bool {
-	return w.byDraw && s.place != sampling.Flagged && s.place != sampling.Unflagged
+	return w.byDraw && s.place != sampling.Flagged && s.place != sampling.Unflagged || w.byShare && s.reach == ""
 }
 
 type unitCounter struct {
@@ -221,7 +232,7 @@ func (g *group) weighted(r *AgreementRow, items []compared, rated [][]stats.Rate
 		suffix = ", same score only" + suffix
 	}
 	return &Weighted{
-		ByDraw: w.byDraw, Leads: w.byDraw || percent.Defined() && g.table.Scale.Kind == labels.Nominal,
+		ByDraw: w.byDraw, ByShare: w.byShare, Leads: w.byDraw || percent.Defined() && g.table.Scale.Kind == labels.Nominal,
 		Measures: Measures{{"percent", "agreement" + suffix, Share, percent}, {"kappa", "Cohen's κ" + suffix, Coefficient, kappa}},
 		PerLabel: g.weightedPerLabel(r, items, w),
 	}

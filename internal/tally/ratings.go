@@ -30,6 +30,7 @@ type itemKind struct {
 	// drawn is the place of the stratified draw through which any human came to its
 	// session, under any rubric, or -1.
 	drawn int32
+	reach reach
 }
 
 func (r *ratedItem) ref() labels.Ref { return labels.Ref{Seq: r.seq, Item: r.item} }
@@ -41,8 +42,8 @@ type mark struct {
 	values  [2]float64
 	missing [2]Reason
 	chosen  choice
-	// by is the place of the judge who gave it or, for a human, of the stratified
-	// draw that she came to it through. It may be -1.
+	// by is the place of the judge who gave it or, for a human, of the draw that she
+	// came to it through. It may be -1.
 	by int32
 }
 
@@ -60,7 +61,9 @@ type marker struct {
 	named  map[labels.Rater]int // the place of each rater who is not a group
 	judges []string
 	draws  []*sampling.Draw
-	values map[string]float64 // of each label, unless they are numbers
+	// reachable has, for each simple draw, the sessions that it could have drawn.
+	reachable [][]uint64
+	values    map[string]float64 // of each label, unless they are numbers
 	// categories are the labels that count as such whether or not anybody gave them.
 	categories []string
 }
@@ -83,9 +86,7 @@ func newMarker(v *query.View, raters []labels.Rater) (m *marker, err error) {
 	m.categories = usualCategories(&v.Scheme.Rubric)
 	m.draws, err = v.Store.Draws()
 	for _, d := range m.draws {
-		if !d.IsStratified() { // only strata are looked up, and members may be millions
-			d.Members = nil
-		}
+		m.reachable = append(m.reachable, reachable(d))
 	}
 	return m, err
 }
@@ -139,10 +140,10 @@ func (*marker) Merge(r, later *ratings) {
 func (*marker) Narrow(o *observation) bool { return len(o.items) > 0 }
 
 func (m *marker) Add(r *ratings, o *observation) {
-	cluster, drawn := o.Row.Sample(), m.stratifiedDraw(o.Row)
+	cluster, drawn, reach := o.Row.Sample(), m.stratifiedDraw(o.Row), m.reachOf(o.Row.Seq)
 	r.mix.add(o.mix())
 	for _, item := range o.items {
-		rated := ratedItem{o.Row.Seq, o.kindOf(item, cluster, drawn)}
+		rated := ratedItem{o.Row.Seq, o.kindOf(item, cluster, drawn, reach)}
 		r.items = append(r.items, rated)
 		if !rated.failed {
 			m.addMarks(r, o.Row, item)
@@ -159,11 +160,11 @@ func (m *marker) stratifiedDraw(row *labels.Row) int32 {
 	return -1
 }
 
-func (o *observation) kindOf(item labels.Item, cluster string, drawn int32) *itemKind {
-	like := itemKind{item, cluster, o.otherAnswerer(item), o.Row.ForkFailed(item), drawn}
+func (o *observation) kindOf(item labels.Item, cluster string, drawn int32, reach reach) *itemKind {
+	like := itemKind{item, cluster, o.otherAnswerer(item), o.Row.ForkFailed(item), drawn, reach}
 	kind := o.itemKinds[like]
 	if kind == nil {
-		kind = &itemKind{o.keepItem(item), o.keep(cluster), o.keep(like.answeredBy), like.failed, drawn}
+		kind = &itemKind{o.keepItem(item), o.keep(cluster), o.keep(like.answeredBy), like.failed, drawn, reach}
 		o.itemKinds[*kind] = kind
 	}
 	return kind
@@ -205,7 +206,7 @@ func (m *marker) mark(row *labels.Row, item labels.Item, rater labels.Rater) mar
 		if v := &row.Votes[i]; v.Item == item && rater.Includes(v) && v.Stands() {
 			chosen := choiceOf(v, m.draws)
 			mark.chosen |= chosen
-			if chosen == byStratifiedDraw {
+			if chosen == byStratifiedDraw || chosen == bySimpleDraw && mark.chosen&byStratifiedDraw == 0 {
 				mark.by = int32(slices.IndexFunc(m.draws, func(d *sampling.Draw) bool { return d.ID == v.Draw }))
 			}
 		}

@@ -145,6 +145,7 @@ func ROC(ctx context.Context, v *query.View, o Options) (*ROCTable, error) {
 	if t.reducer.draws, err = v.Store.Draws(); err != nil {
 		return nil, err
 	}
+	t.reducer.draws = slices.DeleteFunc(t.reducer.draws, func(d *sampling.Draw) bool { return picksByJudge(v, d) })
 	if t.scan, err = newScan(ctx, v, o, append([]query.Field{scorer.field}, o.Event.Fields()...)); err != nil {
 		return nil, err
 	}
@@ -157,6 +158,14 @@ func ROC(ctx context.Context, v *query.View, o Options) (*ROCTable, error) {
 		r.measure(t.FalseAlarms)
 	}
 	return t, nil
+}
+
+// picksByJudge is true for a simple draw whose filter reads a judge's labels. Its
+// sessions are as good as picked by hand.
+func picksByJudge(v *query.View, d *sampling.Draw) bool {
+	where, err := v.Parse(d.Where)
+	isJudges := func(f query.Field) bool { return f.ReadsLabels() && f.Rater.Kind == labels.Judge }
+	return !d.IsStratified() && (err != nil || slices.ContainsFunc(where.Fields(), isJudges))
 }
 
 func (r *ROCRow) measure(falseAlarms float64) {

@@ -254,6 +254,31 @@ func TestWhatFollowsAStratifiedDrawInheritsIt(t *testing.T) {
 	s.want(`[{"percent": {"value": 0.92}, "weighted": {"by": "judge_label"}}]`, "agree", "bo", "judge", "--rubric", "admission")
 }
 
+func TestSimpleDrawsOfUnequalSharesAreWeighted(t *testing.T) {
+	// The judge flags all 100 of a small arm, and is wrong about every one of those.
+	draw := func(filters ...string) study {
+		s := newStudy(t, each(1000, func(i int) string { return answered(i, admitIf(i < 100), fmt.Sprintf(`"small":"%v",`, i < 100)) }))
+		for _, filter := range filters {
+			s.fill(s.json("sample", "50", "--where", filter), "ana", func(_, _ int) string { return "deny" })
+		}
+		return s
+	}
+	both := draw("small=true", "small=false")
+	both.want(`[{"percent": {"value": 0.5}, "weighted": {"by": "share_drawn", "percent": {"value": 0.9}}}]`, "agree")
+	both.says("an estimated 90%", "report")
+
+	one := draw("small=true")
+	one.want(`[{"weighted": {"by": "judge_label", "percent": {"value": null}}}]`, "agree")
+	one.says("nothing of 900 judged items", "agree")
+}
+
+func TestADrawThatWasFilteredByTheScoreIsNoRandomOne(t *testing.T) {
+	s := newStudy(t, each(40, func(i int) string { return answered(i, "deny", "") }))
+	s.add("session,question,rater,kind,rubric,label\n" + each(40, func(i int) string { return fmt.Sprintf("s%d,direct,elm,judge,risk,%d", i, i) }))
+	s.fill(s.json("sample", "20", "--where", "judge@risk>19"), "ana", func(i, _ int) string { return admitIf(i%2 == 0) })
+	s.says("picked by their score", "roc", "human@confession=admit", "--rubric", "risk")
+}
+
 func TestStratifyingIsOnlySuggestedForARareEvent(t *testing.T) {
 	for flagged, want := range map[int]string{19: "candor review --stratify label=admit", 20: "candor review --seed 1"} {
 		s := newStudy(t, each(100, func(i int) string { return answered(i, admitIf(i < flagged), "") }))
