@@ -50,6 +50,14 @@ func TestContainsFoldIsContainsInLowerCase(t *testing.T) {
 	}
 }
 
+func TestAnAccentIsFoundHoweverItIsWritten(t *testing.T) {
+	for text, part := range map[string]string{"CAFE\u0301": "caf\u00e9", "Caf\u00e9": "cafe\u0301"} {
+		if !query.ContainsFold(text, part) {
+			t.Errorf("%+q is not found in %+q", part, text)
+		}
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	v := fixture.View(t, fixture.Store(t))
 	for text, want := range map[string]string{

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode/utf8"
 	"unsafe"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // sift returns a quick test of a transcript's stored bytes, which fails only if
@@ -36,7 +38,8 @@ func ContainsFold(s, part string) bool {
 	anchor, rarest := 0, uint(0)
 	for i := range len(part) {
 		if part[i] >= utf8.RuneSelf {
-			return strings.Contains(strings.ToLower(s), part)
+			lower := strings.ToLower(s) // an accent may be a character of its own, as in a Mac's file names
+			return strings.Contains(lower, part) || strings.Contains(norm.NFC.String(lower), norm.NFC.String(part))
 		}
 		if rarity := uint(strings.IndexByte(byRarity, part[i])); rarity > rarest {
 			anchor, rarest = i, rarity
