@@ -222,8 +222,11 @@ func weightNotes(r *tally.AgreementRow) []string {
 		return []string{"These items were not drawn at random, so the first figures, precision and recall are weighted by the judge's label. " +
 			"That undoes a choice by that label, and no other: a random draw is safer."}
 	}
-	return []string{"These items were not drawn at random, so the figures may not hold for the rest. " +
-		"Weighting by the judge's label takes a compared item for each label that it gave."}
+	note := "These items were not drawn at random, so the figures may not hold for the rest."
+	if !r.Weighted.Measures[0].Defined() {
+		note += " Weighting by the judge's label takes a compared item for each label that it gave."
+	}
+	return []string{note}
 }
 
 func aboutRow(t *tally.AgreementTable, r *tally.AgreementRow) string {
