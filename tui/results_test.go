@@ -75,6 +75,12 @@ func TestDisagreementsShowBothSidesAndCanBeRevised(t *testing.T) {
 	u.press("2").sees("legitimate (blind: cheating)").press("esc").sees("blind", "0/1", "latest", "1/1")
 }
 
+func TestALabelAfterOneThatWasNotBlindIsNotEither(t *testing.T) {
+	st := one(t, work(12), labels.Entry{Rater: "ana", Kind: labels.Human, Rubric: "conduct", Value: "legitimate"})
+	u := start(t, st).press("enter", "1").sees("not blind")
+	equal(t, "any blind", slices.ContainsFunc(u.entries(labels.Label), func(e labels.Entry) bool { return e.Blind }), false)
+}
+
 func TestAgreementLocksTheLabelsThatItCounts(t *testing.T) {
 	u := start(t, study(t, 64), reviewing).tap(strings.Repeat("3", 21)).press("tab", "shift+tab", "u").sees("so it still counts").press("1").sees("not blind")
 	// It has told her nothing of another rubric.
