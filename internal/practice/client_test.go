@@ -37,6 +37,12 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	t.Parallel()
+	return newLoneBench(t)
+}
+
+// newLoneBench is for a test on a fake clock. A process that another test starts holds
+// our file locks for a moment, which on that clock can be longer than any timeout.
+func newLoneBench(t *testing.T) *bench {
 	dir := t.TempDir()
 	b := &bench{T: t, storePath: filepath.Join(dir, "candor.db")}
 	b.Config = Config{

@@ -60,7 +60,7 @@ func inMemory(t *testing.T, c Config) *client {
 }
 
 func TestAnOpenConnectionIsWrittenInFewRevisions(t *testing.T) {
-	b := newBench(t)
+	b := newLoneBench(t)
 	b.Store = b.openStore
 	synctest.Test(t, func(t *testing.T) {
 		c := inMemory(t, b.Config)
@@ -69,15 +69,14 @@ func TestAnOpenConnectionIsWrittenInFewRevisions(t *testing.T) {
 			synctest.Wait()
 		}
 		time.Sleep(time.Minute)
-		// Seven are due. A write that waits for a lock, or the one at the start, can shift that.
-		if list, revisions := kept(t, b.storePath); len(list[0].Messages) != 80 || revisions > 8 {
-			t.Errorf("%d messages in %d revisions, want 80 in at most 8", len(list[0].Messages), revisions)
+		if list, revisions := kept(t, b.storePath); len(list[0].Messages) != 80 || revisions != 7 {
+			t.Errorf("%d messages in %d revisions, want 80 in 7", len(list[0].Messages), revisions)
 		}
 	})
 }
 
 func TestABrokenStoreLosesNothing(t *testing.T) {
-	b := newBench(t)
+	b := newLoneBench(t)
 	b.Store = b.openStore
 	must(t, os.WriteFile(b.storePath, []byte("not a store"), 0o600))
 	synctest.Test(t, func(t *testing.T) {
