@@ -13,6 +13,9 @@ func collectSooner() {
 	const least = 440 << 20
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(least, int64(live[0].Value.Uint64())/3*4))
+	inUse := int64(live[0].Value.Uint64())
+	// Far past the least limit, a third to spare would cost several times the job's own time.
+	spare := max(inUse/3, (inUse-least/2)/4*3)
+	debug.SetMemoryLimit(max(least, inUse+spare))
 	runtime.AddCleanup(new([64]byte), func(struct{}) { collectSooner() }, struct{}{})
 }
