@@ -16,6 +16,7 @@ type blockCache struct {
 	sealed  map[uint64]chan []byte // those being compressed already
 	open    uint64                 // the changed block that still has room
 	used    [][]byte
+	dropped int    // the bytes of the blocks that were erased whole
 	last    uint64 // the block that was read last
 	data    []byte
 }
@@ -43,7 +44,8 @@ func (c *blockCache) set(n uint64, data []byte) {
 	c.changed[n] = data
 }
 
-// Bytes of this size or more get a block to themselves.
+// Bytes of this size or more get a block to themselves. Erase relies on that, so it is
+// part of the store format.
 const largeSize = blockSize / 2
 
 // keepBytes puts bytes in a block of this write. Large ones are not copied, so
@@ -86,6 +88,12 @@ func (tx *Tx) newBlock(data []byte) uint64 {
 // erase blanks some bytes, and leaves their neighbours where they are.
 func (tx *Tx) erase(x extent) error {
 	if x.size == 0 {
+		return nil
+	}
+	if x.size >= largeSize { // the block is theirs alone, so it need not be read
+		delete(tx.blocks.sealed, x.block)
+		tx.blocks.set(x.block, []byte{0})
+		tx.blocks.dropped += x.size
 		return nil
 	}
 	data, err := tx.block(x.block)

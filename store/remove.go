@@ -47,7 +47,7 @@ func (tx *Tx) Remove(l *Log) error {
 // Remove takes out many sessions, in writes short enough for others to wait
 // for. It then wipes the file's free pages, so that none of their text is left.
 func (s *Store) Remove(ctx context.Context, seqs []uint64) error {
-	const mostSessions, mostBytes = 1000, 16 << 20
+	const mostSessions, mostBytes = 1000, 48 << 20
 	for len(seqs) > 0 {
 		err := s.Batch(func(tx *Tx) error {
 			for n := 0; n < mostSessions && len(seqs) > 0 && tx.blocks.size() < mostBytes; n++ {
@@ -82,8 +82,10 @@ func (s *Store) wipe() error {
 	})
 }
 
-// size is how much memory the changed blocks take.
-func (c *blockCache) size() (size int) {
+// size is about how much memory the changed blocks take. Those that were dropped
+// count, since bbolt writes their neighbours again.
+func (c *blockCache) size() int {
+	size := c.dropped
 	for _, data := range c.changed {
 		size += len(data)
 	}

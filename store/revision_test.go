@@ -125,7 +125,7 @@ func TestRemoveLeavesNoText(t *testing.T) {
 	var secrets []string
 	for i := range 6 {
 		secrets = append(secrets, noise(random, 60))
-		text := secrets[i] + noise(random, 30_000*(i%3))
+		text := secrets[i] + noise(random, 40_000*(i%3)) // the longest have blocks of their own
 		addRevision(t, st, &sessions.Session{ID: fmt.Sprint("s", i), Messages: []sessions.Message{{Role: sessions.User, Text: text}}}, []byte(text))
 	}
 	fixture.Check(t, st.Remove(t.Context(), []uint64{1, 2, 3, 5}))
