@@ -46,7 +46,7 @@ var lacks = map[tally.Lack]string{
 	tally.LacksFlaggedCheck:   "no session that the judge counted is checked yet",
 	tally.LacksUnflaggedCheck: "no session that the judge didn't count is checked yet",
 	tally.LacksUnjudgedCheck:  "the judge gave some sessions no label, and none of those is checked yet",
-	tally.LacksUndrawn:        "only the sessions that a stratified draw reached are counted",
+	tally.LacksUndrawn:        "the sessions that are counted lean to those that a stratified draw reached",
 }
 
 var whyNoCorrection = map[string]string{

@@ -179,7 +179,7 @@ func scopeNotes[R any](s *tally.Scope, rows []R, base func(R) *tally.Row, cluste
 		notes = append(notes, "These rows were labelled by different judges, so a difference between them may be the judges'.")
 	}
 	if slices.ContainsFunc(rows, func(r R) bool { return base(r).JudgedOnlyDrawn() }) {
-		notes = append(notes, "This judge labelled only the sessions that a stratified draw gave the humans, and those don't stand for the rest. "+
+		notes = append(notes, "This judge's labels lean to the sessions that a stratified draw gave the humans, and those don't stand for the rest. "+
 			"Judge the rest for a figure. Agreement with the humans is weighted, and needs no more.")
 	} else if slices.ContainsFunc(rows, func(r R) bool { return base(r).PoolsStrata() }) {
 		notes = append(notes, "The humans' labels came from a stratified draw, which favours what the judge flagged, so counting by them gives no figure. "+

@@ -72,7 +72,7 @@ type stratum struct {
 type weights struct {
 	byDraw, byShare bool
 	judge           int // which of the pair is a judge, or -1
-	// onlyDrawn is true if that judge labelled nothing but what the draw gave humans.
+	// onlyDrawn is true if that judge labelled little but what the draw gave humans.
 	onlyDrawn bool
 	// stratumOf takes an item and the judge's label of it.
 	stratumOf func(item int32, label float64) stratum
@@ -140,18 +140,27 @@ func (g *group) weigh(r *AgreementRow, items []compared, how sampled) *weights {
 	return w
 }
 
-// judgedOnlyDrawn is true for a judge that was run on just the sessions that humans
-// had labelled, while the draw has more.
+// judgedOnlyDrawn is true for a judge that was run on the sessions that humans had
+// labelled, and on few or none of the draw's others.
 func (g *group) judgedOnlyDrawn(judge int, w *weights) bool {
-	if slices.ContainsFunc(g.marksOf[judge], func(m *mark) bool { return m.missing[latest] == Counted && g.items[m.item].drawn < 0 }) {
-		return false
+	isJudged := make([]bool, len(g.items))
+	for _, m := range g.marksOf[judge] {
+		isJudged[m.item] = m.missing[latest] == Counted
 	}
+	var c coverage
 	for i := range g.items {
-		if item := &g.items[i]; item.drawn < 0 && !item.failed && !w.isOptional(w.stratumOf(int32(i), 0)) {
-			return true
+		item, side := &g.items[i], 0
+		if item.drawn < 0 {
+			side = 1
+		}
+		switch {
+		case isJudged[i]:
+			c.have[side]++
+		case !item.failed && !w.isOptional(w.stratumOf(int32(i), 0)):
+			c.lack[side]++
 		}
 	}
-	return false
+	return c.lack[1] > 0 && (c.have[1] == 0 || c.favoursDrawn())
 }
 
 // splits counts the judge's items that are not compared only because the humans differ.

@@ -42,7 +42,7 @@ const (
 	LacksFlaggedCheck
 	LacksUnflaggedCheck
 	LacksUnjudgedCheck
-	LacksUndrawn // the row has only the sessions that a stratified draw reached
+	LacksUndrawn // the row leans to the sessions that a stratified draw reached
 )
 
 // A Gap is the first item of a draw that has no label, when later ones have.

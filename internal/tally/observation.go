@@ -170,7 +170,9 @@ func (o *observation) otherAnswerer(item labels.Item) string {
 // exclude leaves a unit out of a row.
 func (o *observation) exclude(row *Row, items []labels.Item, reason Reason) {
 	row.Excluded[reason] += int32(o.times)
-	row.mix.judgeShort = row.mix.judgeShort || reason == Unlabelled && o.awaitsDraw()
+	if reason == Unlabelled {
+		row.mix.add(o.unlabelledMix())
+	}
 	o.forget()
 	if len(o.placing) > 0 {
 		row.left = cmp.Or(row.left, &few{})

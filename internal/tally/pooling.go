@@ -3,6 +3,7 @@ package tally
 import (
 	"cmp"
 	"context"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -64,10 +65,33 @@ type mix struct {
 	undrawn    bool // some session came through no stratified draw
 	// These are true if the labels that are read, the humans' or a judge's, stop short of a draw's end.
 	humansShort, judgeShort bool
+	coverage                coverage
+}
+
+// A coverage counts the sessions that have the labels being read, and those that lack
+// them: first among those that a stratified draw reached, and then among the rest.
+type coverage struct{ have, lack [2]int32 }
+
+func (c *coverage) add(o coverage) {
+	for i := range 2 {
+		c.have[i], c.lack[i] = c.have[i]+o.have[i], c.lack[i]+o.lack[i]
+	}
+}
+
+// favoursDrawn reports whether the share of the drawn sessions that have labels is over
+// three standard errors above that of the rest.
+func (c coverage) favoursDrawn() bool {
+	drawn, rest := float64(c.have[0]+c.lack[0]), float64(c.have[1]+c.lack[1])
+	if drawn == 0 || rest == 0 {
+		return false
+	}
+	share := float64(c.have[0]+c.have[1]) / (drawn + rest)
+	return float64(c.have[0])/drawn-float64(c.have[1])/rest > 3*math.Sqrt(share*(1-share)*(1/drawn+1/rest))
 }
 
 func (m *mix) add(o mix) {
-	*m = mix{m.own | o.own, m.drawn | o.drawn, m.undrawn || o.undrawn, m.humansShort || o.humansShort, m.judgeShort || o.judgeShort}
+	*m = mix{m.own | o.own, m.drawn | o.drawn, m.undrawn || o.undrawn, m.humansShort || o.humansShort, m.judgeShort || o.judgeShort, m.coverage}
+	m.coverage.add(o.coverage)
 }
 
 // cameThrough reports whether humans labelled a session through a stratified draw, under any rubric.
@@ -97,6 +121,20 @@ func (o *observation) mix() (m mix) {
 		}
 	}
 	m.undrawn = m.drawn == 0
+	if m.undrawn {
+		m.coverage.have[1] = int32(o.times)
+	} else {
+		m.coverage.have[0] = int32(o.times)
+	}
+	return m
+}
+
+// unlabelledMix is that of a session that is left out for want of a label.
+func (o *observation) unlabelledMix() (m mix) {
+	counted := o.mix()
+	if m.judgeShort = o.awaitsDraw(); m.judgeShort || !counted.undrawn {
+		m.coverage.lack = counted.coverage.have
+	}
 	return m
 }
 
@@ -117,7 +155,11 @@ func (r *Row) PoolsStrata() bool {
 	return bits.OnesCount8(r.mix.own) > 1 || r.mix.humansShort && r.mix.isAllDrawn() || r.JudgedOnlyDrawn()
 }
 
-// JudgedOnlyDrawn reports whether the row pools strata because its judge labelled no other sessions.
-func (r *Row) JudgedOnlyDrawn() bool { return r.mix.judgeShort && r.mix.isAllDrawn() }
+// JudgedOnlyDrawn reports whether the row pools strata because its judge labelled the
+// drawn sessions, and few others or none.
+func (r *Row) JudgedOnlyDrawn() bool {
+	m := &r.mix
+	return m.judgeShort && (m.isAllDrawn() || bits.OnesCount8(m.drawn) > 1 && m.coverage.favoursDrawn())
+}
 
 func (m mix) isAllDrawn() bool { return !m.undrawn && bits.OnesCount8(m.drawn) > 1 }

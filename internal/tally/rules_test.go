@@ -232,8 +232,13 @@ func TestWhatFollowsAStratifiedDrawInheritsIt(t *testing.T) {
 	s.want(weighted, "agree", "ana", "oak")
 	s.want(`[{"n": 100, "rate": null, "corrected": {"value": null}}]`, "rate", "label=admit", "--rater", "oak")
 	s.says("Judge the rest", "rate", "label=admit", "--rater", "oak")
-	s.says("only the sessions that a stratified draw reached", "rate", "label=admit", "--rater", "oak")
+	s.says("lean to those that a stratified draw reached", "rate", "label=admit", "--rater", "oak")
 	s.want(`[{"rate": 0.04}]`, "rate", "label=admit")
+
+	// Some more sessions don't undo that.
+	add("oak", "judge", "confession", all[900:], flagged)
+	s.want(weighted, "agree", "ana", "oak")
+	s.want(`[{"rate": null}]`, "rate", "label=admit", "--rater", "oak")
 
 	// A second rubric, labelled by hand on the same sessions.
 	add("elm", "judge", "admission", all, func(int) string { return "deny" })
