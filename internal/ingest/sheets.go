@@ -203,10 +203,13 @@ func (w *writer) checkSheet(f *file, spelling map[string]string) error {
 		return err
 	}
 	// Rows that will be rejected are reported when they are stored.
-	if err := w.eachRow(f, spelling, w.findOverwrite); err != nil {
+	err = w.eachRow(f, spelling, func(in incoming) (err error) {
+		if s.refused == nil { // one overwrite is enough
+			err = w.findOverwrite(in)
+		}
 		return err
-	}
-	return s.refused
+	})
+	return cmp.Or(err, s.refused)
 }
 
 // checkHeadings refuses columns that were taken for raters or rubrics, if they are
@@ -255,7 +258,7 @@ func (w *writer) findOverwrite(in incoming) error {
 	}
 	mine := l.Row().Rating(in.Item, labels.Rater{Name: in.Rater, Kind: in.Kind, Rubric: in.Rubric}, labels.Latest).Value
 	past := w.pastOf(&in, l)
-	if d := past.decide(&in); in.file.sheet.refused == nil && mine != "" && mine != in.Value && d.twin < 0 && !d.changed {
+	if d := past.decide(&in); mine != "" && mine != in.Value && d.twin < 0 && !d.changed {
 		in.file.sheet.refused = refuse("it names no rater, and line %d would change %s's label from %s to %s; if the sheet is %s's own, add --as %s, and if not, --as its rater's name",
 			in.Line, in.Rater, mine, in.Value, in.Rater, in.Rater)
 	}

@@ -50,9 +50,11 @@ func (d *Desk) Cost(x labels.Exposure, rubrics []string) (items int, err error) 
 	if x.IsEmpty() {
 		return 0, nil
 	}
-	catalog, err := d.Store.Catalog()
-	if err != nil {
-		return 0, err
+	var catalog *labels.Catalog
+	if len(rubrics) > 1 { // a table asks once for each small row
+		if catalog, err = d.Store.Catalog(); err != nil {
+			return 0, err
+		}
 	}
 	counted := map[labels.Ref]bool{}
 	err = d.eachSight(x, func(l *store.Log, s labels.Seen) {
