@@ -92,9 +92,7 @@ func (w *writer) logOf(it found) (*store.Log, error) {
 
 func (w *writer) addNewSession(it found, l *store.Log, retagged []sessions.Retagging) error {
 	w.result.Sessions++
-	if it.Unnamed {
-		it.file.unnamed++
-	}
+	it.file.unnamed = it.file.unnamed || it.Unnamed
 	w.result.Unmatched -= w.unmatched[l.Seq]
 	if len(w.Set) > 0 {
 		retagged = append(slices.Clip(retagged), sessions.Retagging{Time: w.now, Factors: w.Set})
@@ -134,10 +132,10 @@ func (w *writer) updateSession(it found, l *store.Log, retagged []sessions.Retag
 	case u.held:
 	case u.next == nil && len(retagged) == 0:
 		w.result.Unchanged++
-		if isNew && founder != it.file.source && !it.Fork && it.Origin == nil {
+		isRepeat := isNew && !it.Fork && it.Origin == nil
+		if isRepeat && founder != it.file.source {
 			it.file.repeats = w.sources.get(founder).File
-		}
-		if isNew && founder == it.file.source && !it.Fork && it.Origin == nil && len(l.Summary().Forks) == len(it.Session.Followups) {
+		} else if isRepeat && len(l.Summary().Forks) == len(it.Session.Followups) {
 			w.noticeOnce(it, "some records have the id and the text of an earlier one, and are counted once; if they are separate trials, give each its own id")
 		}
 	case it.Fork && u.joined:

@@ -56,7 +56,7 @@ type fileState struct {
 	said    map[string]bool        // the notices that are given once
 
 	added    bool           // it has added anything to the store
-	unnamed  int            // how many sessions it has added that had no id
+	unnamed  bool           // it has added a session that had no id
 	repeats  string         // another file of this import, whose sessions it repeats
 	replaced map[string]int // how many labels it changed, by the file that gave them
 	// In an export, the session whose last stored revision was its last record.
@@ -294,7 +294,7 @@ func (w *writer) sumUp(files []*file) {
 // mayCountTwice warns of new sessions with no id that may be old ones. They may as
 // well be new trials, so they are kept.
 func (w *writer) mayCountTwice(f *file) string {
-	if f.unnamed == 0 {
+	if !f.unnamed {
 		return ""
 	}
 	if other := w.sources.copyOf(f); other != nil {

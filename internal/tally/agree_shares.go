@@ -13,16 +13,11 @@ import (
 // A reach has a byte for each stored draw: 1 if it is simple, and could have drawn a session.
 type reach string
 
-// reachable keeps just the numbers of a simple draw's members, since they may be millions.
-func reachable(d *sampling.Draw) (seqs []uint64) {
-	if d.IsStratified() {
-		return nil
+func seqsOf(members []sampling.Member) []uint64 {
+	seqs := make([]uint64, len(members))
+	for i := range members {
+		seqs[i] = members[i].Seq
 	}
-	seqs = make([]uint64, len(d.Members))
-	for i := range d.Members {
-		seqs[i] = d.Members[i].Seq
-	}
-	d.Members = nil
 	return seqs
 }
 

@@ -62,7 +62,6 @@ type mix struct {
 	// Each has a bit for each stratum: own for those in which humans gave the labels
 	// that are read, and drawn for those in which they gave any.
 	own, drawn uint8
-	undrawn    bool // some session came through no stratified draw
 	// These are true if the labels that are read, the humans' or a judge's, stop short of a draw's end.
 	humansShort, judgeShort bool
 	coverage                coverage
@@ -90,7 +89,7 @@ func (c coverage) favoursDrawn() bool {
 }
 
 func (m *mix) add(o mix) {
-	*m = mix{m.own | o.own, m.drawn | o.drawn, m.undrawn || o.undrawn, m.humansShort || o.humansShort, m.judgeShort || o.judgeShort, m.coverage}
+	*m = mix{m.own | o.own, m.drawn | o.drawn, m.humansShort || o.humansShort, m.judgeShort || o.judgeShort, m.coverage}
 	m.coverage.add(o.coverage)
 }
 
@@ -120,8 +119,7 @@ func (o *observation) mix() (m mix) {
 			m.drawn |= 1 << placeOf(o.drawn[at])
 		}
 	}
-	m.undrawn = m.drawn == 0
-	if m.undrawn {
+	if m.drawn == 0 {
 		m.coverage.have[1] = int32(o.times)
 	} else {
 		m.coverage.have[0] = int32(o.times)
@@ -132,7 +130,7 @@ func (o *observation) mix() (m mix) {
 // unlabelledMix is that of a session that is left out for want of a label.
 func (o *observation) unlabelledMix() (m mix) {
 	counted := o.mix()
-	if m.judgeShort = o.awaitsDraw(); m.judgeShort || !counted.undrawn {
+	if m.judgeShort = o.awaitsDraw(); m.judgeShort || counted.drawn != 0 {
 		m.coverage.lack = counted.coverage.have
 	}
 	return m
@@ -162,4 +160,4 @@ func (r *Row) JudgedOnlyDrawn() bool {
 	return m.judgeShort && (m.isAllDrawn() || bits.OnesCount8(m.drawn) > 1 && m.coverage.favoursDrawn())
 }
 
-func (m mix) isAllDrawn() bool { return !m.undrawn && bits.OnesCount8(m.drawn) > 1 }
+func (m mix) isAllDrawn() bool { return m.coverage.have[1] == 0 && bits.OnesCount8(m.drawn) > 1 }

@@ -85,8 +85,11 @@ func newMarker(v *query.View, raters []labels.Rater) (m *marker, err error) {
 	}
 	m.categories = usualCategories(&v.Scheme.Rubric)
 	m.draws, err = v.Store.Draws()
-	for _, d := range m.draws {
-		m.reachable = append(m.reachable, reachable(d))
+	m.reachable = make([][]uint64, len(m.draws))
+	for at, d := range m.draws {
+		if !d.IsStratified() { // its members may be millions, and only their numbers are looked up
+			m.reachable[at], d.Members = seqsOf(d.Members), nil
+		}
 	}
 	return m, err
 }
